@@ -57,7 +57,9 @@ export function snakeCase(name) {
 /** The C spelling of a type, ready for a name to follow. @param {Type} type */
 export function cType(type) {
   const name = PRIMITIVES[type.name] ?? `WGPU${type.name}`;
-  return { const: `const ${name} *`, mutable: `${name} *`, none: `${name} ` }[type.pointer ?? 'none'];
+  return { const: `const ${name} *`, mutable: `${name} *`, none: `${name} ` }[
+    type.pointer ?? 'none'
+  ];
 }
 
 /** @param {string} text @param {RegExp} pattern */
@@ -69,7 +71,15 @@ function match(text, pattern) {
 
 class Parser {
   /** @type {Api} */
-  api = { constants: [], enums: [], flags: [], callbacks: [], structs: [], objects: [], functions: [] };
+  api = {
+    constants: [],
+    enums: [],
+    flags: [],
+    callbacks: [],
+    structs: [],
+    objects: [],
+    functions: [],
+  };
 
   /** @param {Map<string, Kind>} kinds */
   constructor(kinds) {
@@ -115,11 +125,14 @@ class Parser {
     },
     enum: (head, body) => {
       const [, name, first, lowercase] = match(head, /^(\w+) from (\d+)( lowercase)?$/);
-      const values = body.join(' ').split(' ').map((word, index) => {
-        const [entry, spelling] = word.split(':');
-        const usual = lowercase ? entry.toLowerCase() : snakeCase(entry).replaceAll('_', '-');
-        return { name: entry, value: Number(first) + index, spelling: spelling ?? usual };
-      });
+      const values = body
+        .join(' ')
+        .split(' ')
+        .map((word, index) => {
+          const [entry, spelling] = word.split(':');
+          const usual = lowercase ? entry.toLowerCase() : snakeCase(entry).replaceAll('_', '-');
+          return { name: entry, value: Number(first) + index, spelling: spelling ?? usual };
+        });
       this.api.enums.push({ name, values });
     },
     flags: (name, body) => {
@@ -137,7 +150,10 @@ class Parser {
       const { name, parameters } = this.parseProcedure(signature);
       const userdata = this.parseFields(['userdata1: *mut void?', 'userdata2: *mut void?']);
       const mode = immediate ? [] : ['mode: CallbackMode'];
-      this.api.callbacks.push({ name: `${name}Callback`, parameters: [...parameters, ...userdata] });
+      this.api.callbacks.push({
+        name: `${name}Callback`,
+        parameters: [...parameters, ...userdata],
+      });
       this.api.structs.push({
         name: `${name}CallbackInfo`,
         members: [...this.parseFields([...mode, `callback: ${name}Callback`]), ...userdata],
@@ -150,7 +166,12 @@ class Parser {
         /^(\w+)( extensible)?(?: extends ([\w,]+))?( owning)?$/,
       );
       const members = this.parseFields(body);
-      this.api.structs.push({ name, members, extensible: Boolean(extensible), extends: bases?.split(',') });
+      this.api.structs.push({
+        name,
+        members,
+        extensible: Boolean(extensible),
+        extends: bases?.split(','),
+      });
       if (owning) this.api.functions.push(this.parseProcedure('FreeMembers()', name));
     },
     function: (head) => {

@@ -60,7 +60,8 @@ const EPILOGUE = `#ifdef __cplusplus
 `;
 
 /** @param {number} value @param {number} digits */
-const hexadecimal = (value, digits) => `0x${value.toString(16).toUpperCase().padStart(digits, '0')}`;
+const hexadecimal = (value, digits) =>
+  `0x${value.toString(16).toUpperCase().padStart(digits, '0')}`;
 
 /** @param {string} struct */
 function initializerName(struct) {
@@ -69,7 +70,8 @@ function initializerName(struct) {
 }
 
 /** @param {Field} field */
-const declaration = ({ name, type }) => `${type.nullable ? 'WGPU_NULLABLE ' : ''}${cType(type)}${name}`;
+const declaration = ({ name, type }) =>
+  `${type.nullable ? 'WGPU_NULLABLE ' : ''}${cType(type)}${name}`;
 
 /** @param {import('./api.js').Procedure} procedure @param {string} name */
 function signature({ parameters, result }, name) {
@@ -112,7 +114,9 @@ function enumDefinition({ name, values }) {
 function flagsDefinition({ name, values }) {
   return [
     `typedef WGPUFlags WGPU${name};`,
-    ...values.map((bit) => `static const WGPU${name} WGPU${name}_${bit.name} = ${hexadecimal(bit.value, 4)};`),
+    ...values.map(
+      (bit) => `static const WGPU${name} WGPU${name}_${bit.name} = ${hexadecimal(bit.value, 4)};`,
+    ),
   ].join('\n');
 }
 
@@ -141,8 +145,14 @@ export function header(banner) {
 // Its names, values and layouts are those of webgpu-native/webgpu-headers:\n//
 ${notice.replace(/^/gm, '// ').replace(/ $/gm, '')}`,
     `${PROLOGUE}\n${lines(api.constants, ({ name, value }) => `#define WGPU_${name} (${value})`)}`,
-    lines(api.objects, (name) => `typedef struct WGPU${name}Impl *WGPU${name} WGPU_OBJECT_ATTRIBUTE;`),
-    lines([{ name: 'ChainedStruct' }, ...api.structs], ({ name }) => `typedef struct WGPU${name} WGPU${name};`),
+    lines(
+      api.objects,
+      (name) => `typedef struct WGPU${name}Impl *WGPU${name} WGPU_OBJECT_ATTRIBUTE;`,
+    ),
+    lines(
+      [{ name: 'ChainedStruct' }, ...api.structs],
+      ({ name }) => `typedef struct WGPU${name} WGPU${name};`,
+    ),
     ...api.enums.map(enumDefinition),
     ...api.flags.map(flagsDefinition),
     lines(api.callbacks, (callback) => `typedef ${signature(callback, `(*WGPU${callback.name})`)}`),

@@ -7,7 +7,8 @@ import { api, snakeCase } from './api.js';
 const nameFunction = (name) => `const char *${snakeCase(name)}_name(WGPU${name} value)`;
 
 /** @param {string} name */
-const describeFunction = (name) => `void ${snakeCase(name)}_describe(Text *text, WGPU${name} flags)`;
+const describeFunction = (name) =>
+  `void ${snakeCase(name)}_describe(Text *text, WGPU${name} flags)`;
 
 /** A C string that holds each spelling, ended by a NUL. @param {string[]} spellings */
 function packed(spellings) {
