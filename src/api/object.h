@@ -1,0 +1,55 @@
+// The life of an API object: creation, failure and release.
+//
+// A creation function calls object_create, validates, acts, and ends with object_conclude. The
+// object's `<type>_finish` runs at its last release, on any thread and never under a lock. It frees
+// what the object holds, and must cope with an object that was left half built or zeroed.
+#pragma once
+
+#include "core/device.h"
+
+// Zeroed, with one reference, and holding one to `device` unless that is NULL.
+// Returns NULL when memory runs out.
+void *object_create(WGPUDevice device, ObjectType type, size_t size, WGPUStringView label);
+
+// For when object_create fails: loses the device, and returns a shared, zeroed, invalid object,
+// so that the program still has a handle that it can use and release.
+COLD void *object_placeholder(WGPUDevice device, ObjectType type);
+bool object_placeholders_create(WGPUDevice device);
+
+// Marks the object invalid, keeps the first cause, and starts the message with `call` and its name.
+COLD void object_invalidate(void *object, Error *error, const char *call);
+COLD void object_invalidate_and_report(void *object, Error *error, const char *call);
+
+// `call` is the specification's name, such as "createBuffer". Returns the object.
+static inline void *object_conclude(void *object, Error *error, const char *call) {
+    if (UNLIKELY(error->type)) object_invalidate_and_report(object, error, call);
+    return object;
+}
+
+void object_free(Object *object);
+
+// Accepts NULL.
+static inline void object_release(void *handle) {
+    Object *object = handle;
+    if (object && atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1)
+        object_free(object);
+}
+
+#define X(Name, CONSTANT, prefix) void prefix##_finish(WGPU##Name object);
+OBJECT_TYPES(X)
+#undef X
+
+// A struct that a chain may hold once, and where to store it if it does.
+typedef struct {
+    WGPUSType type;
+    const void **found;
+} ChainLink;
+
+// The header's struct-chaining rules. `root` names the struct that starts the chain.
+bool chain_read(Error *error, const WGPUChainedStruct *chain, const char *root,
+                const ChainLink *links, size_t link_count);
+
+static inline bool chain_check_empty(Error *error, const WGPUChainedStruct *chain,
+                                     const char *root) {
+    return LIKELY(!chain) || chain_read(error, chain, root, NULL, 0);
+}

@@ -1,0 +1,24 @@
+// WebGPU's limits and features.
+#pragma once
+
+#include "core/error.h"
+
+// No adapter reports more than these, so they size arrays and masks. The first two add up to the
+// default maxBindGroupsPlusVertexBuffers, so no draw can exceed that limit.
+enum {
+    MAX_BIND_GROUPS = 8,
+    MAX_VERTEX_BUFFERS = 16,
+    MAX_BINDINGS_PER_BIND_GROUP = 1000,
+    MAX_DYNAMIC_UNIFORM_BUFFERS = 16,
+    MAX_DYNAMIC_STORAGE_BUFFERS = 8,
+    MAX_DYNAMIC_OFFSETS = MAX_DYNAMIC_UNIFORM_BUFFERS + MAX_DYNAMIC_STORAGE_BUFFERS,
+    MAX_COLOR_ATTACHMENTS = 8,
+    MAX_IMMEDIATE_SIZE = 64,
+};
+
+// Bit n stands for the WGPUFeatureName n.
+typedef uint32_t FeatureSet;
+
+static inline bool feature_set_has(FeatureSet features, WGPUFeatureName feature) {
+    return (uint32_t)feature < 32 && (features >> feature & 1);
+}
