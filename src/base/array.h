@@ -29,8 +29,8 @@ bool array_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, si
 #define array_push_in(arena, array, ...) \
     ((void)array_reserve_in(arena, array, 1), (array)->items[(array)->count++] = (__VA_ARGS__))
 
-#define array_for_each(item, array)                        \
-    for (__typeof__((array)->items) item = (array)->items; \
+#define array_for_each(item, array)                            \
+    for (__typeof__((array)->items + 0) item = (array)->items; \
          item && item < (array)->items + (array)->count; item++)
 
 // For heap arrays only.

@@ -132,6 +132,7 @@ Id call_emit(Emitter *emitter, const Expression *expression) {
             array_push_in(emitter->arena, &call.operands, value);
         }
     }
+    if (expression->type) emitter_charge_type(emitter, expression->type);
     const Instance *instance = instance_call(emitter, function, call.shape, places);
     if (instance->returns_early && emitter->options->entry_point->stage != WGPUShaderStage_Vertex)
         return call_finish_reconverging(emitter, function, &call, instance->id);
