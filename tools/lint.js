@@ -46,6 +46,6 @@ await runSteps({
   ),
   'clang-tidy': step(/\.c$/, tidy),
   ESLint: step(/\.[cm]?js$/, (some) => run(['node_modules/.bin/eslint', ...some])),
-  tsc: step(/\.(js|ts)$/, () => run(['node_modules/.bin/tsc'])),
+  tsc: step(/\.c?[jt]s$/, () => run(['node_modules/.bin/tsc'])),
   ShellCheck: step(/(^|\/)run$/, (some) => run(['shellcheck', ...some])),
 });

@@ -1,0 +1,177 @@
+// GPUBuffer and its mapping. A range that points into the library's memory keeps its buffer
+// alive, and is detached before anything can free that memory.
+'use strict';
+const { markAsUntransferable } = require('node:worker_threads');
+const commands = require('./generated/commands.cjs');
+const { Handle, SUCCESS, operationError, request, unweigh, weigh } = require('./handle.cjs');
+const { defineHidden } = require('./interface.cjs');
+const native = require('./native.cjs');
+const stream = require('./stream.cjs');
+
+const MAP_WRITE = 2;
+const MAP_INVALID = 3; // WGPUMapAsyncStatus_Error
+/** Up to this size, copying a range costs less than wrapping foreign memory does. */
+const LARGEST_COPY = 16 * 1024;
+
+/**
+ * @typedef {object} Mapping
+ * @property {number} start
+ * @property {number} end
+ * @property {'read'|'write'|'creation'} kind
+ * @property {{start: number, end: number, data: ArrayBuffer, isCopy: boolean}[]} ranges
+ * @property {number} furthest the greatest end of any range
+ */
+
+/** @type {WeakMap<ArrayBuffer, BufferHandle>} */
+const owners = new WeakMap();
+const TRANSFERS = ['transfer', 'transferToFixedLength'].filter(
+  (name) => name in ArrayBuffer.prototype,
+);
+
+function refuseTransfer() {
+  throw new TypeError('A mapped range cannot be transferred. Copy it with slice().');
+}
+
+class BufferHandle extends Handle {
+  /** @param {Handle} device @param {import('./generated/classes.cjs').BufferDescriptor} descriptor */
+  constructor(device, descriptor) {
+    const { size, mappedAtCreation } = descriptor;
+    if (mappedAtCreation && size % 4) {
+      throw new RangeError(
+        `A buffer that is mappedAtCreation has size ${size}. Round it up to a multiple of 4.`,
+      );
+    }
+    super(device, descriptor.label);
+    this.size = size;
+    this.usage = descriptor.usage;
+    /** Rejects the promise of mapAsync. @type {((error: Error) => void)|undefined} */
+    this.pendingMap = undefined;
+    this.mapToken = 0;
+    /** @type {Mapping|undefined} */
+    this.mapping = undefined;
+    commands.deviceCreateBuffer(device, descriptor, this);
+    if (mappedAtCreation) {
+      stream.flush();
+      if (!native.exists(this.id))
+        throw new RangeError(`There is no memory to map a buffer of ${size} bytes at creation.`);
+      this.mapping = { start: 0, end: size, kind: 'creation', ranges: [], furthest: 0 };
+      this.device.mappedCount++;
+    }
+    weigh(this, size);
+  }
+
+  get mapState() {
+    if (this.mapping) return 'mapped';
+    return this.pendingMap ? 'pending' : 'unmapped';
+  }
+
+  /** @param {string} method @param {string} problem */
+  describe(method, problem) {
+    return `${method} on buffer ${this.label ? `"${this.label}"` : '(no label)'}: ${problem}`;
+  }
+
+  /** @param {number} mode @param {number} offset */
+  mapAsync(mode, offset, size = Math.max(0, this.size - offset)) {
+    if (this.mapState !== 'unmapped') {
+      const message = this.describe(
+        'mapAsync',
+        `its mapState is '${this.mapState}'. Call unmap() first.`,
+      );
+      commands.deviceInjectValidationError(this.device, message);
+      return Promise.reject(operationError(message));
+    }
+    return new Promise((resolve, reject) => {
+      this.pendingMap = reject;
+      this.device.mappedCount++;
+      this.mapToken = request(
+        this.device.instance,
+        (token) => commands.bufferMapAsync(this, token, mode, offset, size),
+        (status, message) => {
+          if (this.pendingMap !== reject) return; // unmap has rejected it
+          this.pendingMap = undefined;
+          if (status === SUCCESS) {
+            const kind = mode === MAP_WRITE ? 'write' : 'read';
+            this.mapping = { start: offset, end: offset + size, kind, ranges: [], furthest: 0 };
+            return resolve(undefined);
+          }
+          this.device.mappedCount--;
+          reject(
+            new DOMException(message, status === MAP_INVALID ? 'OperationError' : 'AbortError'),
+          );
+        },
+      );
+    });
+  }
+
+  /** @param {number} start */
+  getMappedRange(start, size = Math.max(0, this.size - start)) {
+    const { mapping } = this;
+    const end = start + size;
+    const problem = mapping
+      ? rangeProblem(mapping, start, end)
+      : `its mapState is '${this.mapState}'. Await mapAsync() first.`;
+    if (!mapping || problem) throw operationError(this.describe('getMappedRange', problem));
+
+    // Memory mapped for writing can be very slow to read, so that is never copied.
+    const isSmall = size <= LARGEST_COPY && mapping.kind !== 'write';
+    const direct = isSmall
+      ? undefined
+      : native.mappedRange(this.id, start, size, mapping.kind !== 'read');
+    const data = direct ?? new ArrayBuffer(size);
+    if (direct) owners.set(direct, this);
+    else if (mapping.kind === 'read') native.copyMappedRange(this.id, start, data, false);
+    markAsUntransferable(data);
+    for (const name of TRANSFERS) defineHidden(data, name, refuseTransfer);
+    mapping.ranges.push({ start, end, data, isCopy: !direct });
+    mapping.furthest = Math.max(mapping.furthest, end);
+    return data;
+  }
+
+  unmap() {
+    const { mapping, pendingMap } = this;
+    if (!mapping && !pendingMap) return;
+    this.mapping = this.pendingMap = undefined;
+    this.device.mappedCount--;
+    pendingMap?.(
+      new DOMException(
+        this.describe('mapAsync', 'it was unmapped or destroyed first.'),
+        'AbortError',
+      ),
+    );
+    for (const { start, data, isCopy } of mapping?.ranges ?? []) {
+      if (isCopy && mapping?.kind !== 'read') native.copyMappedRange(this.id, start, data, true);
+      native.detach(data);
+      if (!isCopy) owners.delete(data);
+    }
+    commands.bufferUnmap(this);
+  }
+
+  destroy() {
+    this.unmap();
+    commands.bufferDestroy(this);
+    unweigh(this, this.size);
+  }
+}
+
+/** Why a range cannot be had, or the empty string. @param {Mapping} mapping @param {number} start @param {number} end */
+function rangeProblem(mapping, start, end) {
+  if (start % 8) return `the offset ${start} is not a multiple of 8.`;
+  if ((end - start) % 4) return `the size ${end - start} is not a multiple of 4.`;
+  if (start < mapping.start || end > mapping.end) {
+    return `bytes ${start} to ${end} are not within the mapped bytes ${mapping.start} to ${mapping.end}.`;
+  }
+  const other =
+    start < mapping.furthest &&
+    mapping.ranges.find((range) => range.start < end && start < range.end);
+  return other
+    ? `bytes ${start} to ${end} overlap the earlier range ${other.start} to ${other.end}. Reuse that ArrayBuffer.`
+    : '';
+}
+
+/** The addon's table finds them, because a list of ours would keep them alive. @param {import('./device.cjs').DeviceHandle} device */
+function unmapBuffersOf(device) {
+  if (device.mappedCount === 0) return;
+  for (const buffer of native.liveBuffers()) if (buffer.device === device) buffer.unmap();
+}
+
+module.exports = { BufferHandle, unmapBuffersOf };
