@@ -6,6 +6,13 @@ import { parseArgs } from 'node:util';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
+/** Turns on Vulkan's validation layer, with its synchronisation checks. */
+export const VALIDATION_ENVIRONMENT = {
+  SHEAF_VALIDATION: '1',
+  VK_LAYER_ENABLES: 'VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT',
+  VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC: 'true',
+};
+
 /**
  * Parses the command line. Prints `usage` and exits for --help or a bad option.
  * @template {NonNullable<import('node:util').ParseArgsConfig['options']>} Options

@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { parseOptions, root, run, runForEach, runSteps } from './commands.js';
+import { VALIDATION_ENVIRONMENT, parseOptions, root, run, runForEach, runSteps } from './commands.js';
 
 const USAGE = `Usage: ./run test [OPTION...] [PATTERN]
 
@@ -45,13 +45,7 @@ mkdirSync(modules);
 process.env.SHEAF_DUMP_SPIRV = modules;
 process.env.LSAN_OPTIONS ??= `suppressions=${join(root, 'tests/leaks.supp')}:print_suppressions=0`;
 process.env.TSAN_OPTIONS ??= 'ignore_noninstrumented_modules=1';
-if (!values['no-layer']) {
-  Object.assign(process.env, {
-    SHEAF_VALIDATION: '1',
-    VK_LAYER_ENABLES: 'VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT',
-    VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC: 'true',
-  });
-}
+if (!values['no-layer']) Object.assign(process.env, VALIDATION_ENVIRONMENT);
 
 /** @param {string} folder @param {string} ending */
 const filesUnder = (folder, ending) =>
