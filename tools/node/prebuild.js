@@ -1,5 +1,5 @@
 // Builds the addon that the npm package ships. npm runs this before it packs the package, and
-// when it installs it from a git URL.
+// when it installs it from a git URL. SHEAF_NODE_ADDON names one that is built already.
 import { mkdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
@@ -12,10 +12,13 @@ const unwanted = ['TOOL', 'EXAMPLES', 'BENCHMARKS', 'TESTS'].map(
 );
 
 mkdirSync(folder, { recursive: true });
-const isBuilt =
+const given = process.env.SHEAF_NODE_ADDON;
+const build = () =>
   run(['cmake', '--log-level=WARNING', '-B', BUILD, ...unwanted]) &&
-  run(['cmake', '--build', BUILD, '--target', 'sheaf_node', '-j', `${availableParallelism()}`]) &&
-  run(['strip', '-o', join(folder, 'sheaf.node'), join(BUILD, 'sheaf.node')]);
+  run(['cmake', '--build', BUILD, '--target', 'sheaf_node', '-j', `${availableParallelism()}`]);
+const isBuilt =
+  (given || build()) &&
+  run(['strip', '-o', join(folder, 'sheaf.node'), given ?? join(BUILD, 'sheaf.node')]);
 if (!isBuilt) {
   console.error(
     'Building sheaf-webgpu needs these packages, given by their Debian names:\n' +
