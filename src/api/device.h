@@ -36,3 +36,9 @@ static inline void queue_unlock(WGPUDevice device) {
 void queue_tidy(WGPUDevice device);
 // Marks a buffer or texture destroyed, under the queue lock. Returns false if it already was.
 bool resource_mark_destroyed(Resource *resource);
+
+// For objects that are costly to make. A lost device reports no error, so nobody sees this one.
+static inline bool device_check_alive(Error *error, WGPUDevice device) {
+    return LIKELY(!atomic_load_explicit(&device->is_lost, memory_order_relaxed)) ||
+           fail(error, "The device is lost.");
+}

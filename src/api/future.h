@@ -45,3 +45,10 @@ bool futures_complete_spontaneous(WGPUDevice device);
 void futures_abandon_queue(WGPUDevice device);
 // For the program's last release of the instance: cancels what is pending.
 void futures_close(WGPUInstance instance);
+
+// What a callback is told: nothing on success, and otherwise the reason.
+static inline WGPUStringView callback_message(const Error *error, bool is_cancelled) {
+    static const char cancelled[] = "The instance was released first.";
+    if (is_cancelled) return (WGPUStringView){cancelled, sizeof cancelled - 1};
+    return error->type ? error_message(error) : (WGPUStringView){NULL, 0};
+}

@@ -53,7 +53,7 @@ struct WGPUDeviceImpl {
     struct {
         Mutex lock;
         Map map;
-    } binding_tables;
+    } binding_tables, samplers;
 
     struct {
         SpinLock lock;
@@ -74,6 +74,13 @@ struct WGPUDeviceImpl {
 
 static inline bool device_has_feature(WGPUDevice device, WGPUFeatureName feature) {
     return feature_set_has(device->features, feature);
+}
+
+static inline bool device_check_feature(Error *error, WGPUDevice device, WGPUFeatureName feature,
+                                        const char *subject) {
+    if (LIKELY(device_has_feature(device, feature))) return true;
+    feature_explain_missing(error, feature, subject);
+    return false;
 }
 
 // A nonzero number that the device gives out only once.

@@ -4,22 +4,30 @@
 #include <vulkan/vulkan_core.h>
 
 // Those of extensions are NULL where the extension is missing.
-#define VULKAN_INSTANCE_FUNCTIONS(X)          \
-    X(CreateDebugUtilsMessengerEXT)           \
-    X(CreateDevice)                           \
-    X(DestroyDebugUtilsMessengerEXT)          \
-    X(DestroyInstance)                        \
-    X(EnumerateDeviceExtensionProperties)     \
-    X(EnumeratePhysicalDevices)               \
-    X(GetDeviceProcAddr)                      \
-    X(GetPhysicalDeviceFeatures2)             \
-    X(GetPhysicalDeviceFormatProperties)      \
-    X(GetPhysicalDeviceImageFormatProperties) \
-    X(GetPhysicalDeviceMemoryProperties)      \
-    X(GetPhysicalDeviceProperties2)           \
-    X(GetPhysicalDeviceQueueFamilyProperties)
+#define VULKAN_INSTANCE_FUNCTIONS(X)           \
+    X(CreateDebugUtilsMessengerEXT)            \
+    X(CreateDevice)                            \
+    X(DestroyDebugUtilsMessengerEXT)           \
+    X(DestroyInstance)                         \
+    X(DestroySurfaceKHR)                       \
+    X(EnumerateDeviceExtensionProperties)      \
+    X(EnumeratePhysicalDevices)                \
+    X(GetDeviceProcAddr)                       \
+    X(GetPhysicalDeviceFeatures2)              \
+    X(GetPhysicalDeviceFormatProperties)       \
+    X(GetPhysicalDeviceImageFormatProperties)  \
+    X(GetPhysicalDeviceMemoryProperties)       \
+    X(GetPhysicalDeviceProperties)             \
+    X(GetPhysicalDeviceProperties2)            \
+    X(GetPhysicalDeviceQueueFamilyProperties)  \
+    X(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
+    X(GetPhysicalDeviceSurfaceFormatsKHR)      \
+    X(GetPhysicalDeviceSurfacePresentModesKHR) \
+    X(GetPhysicalDeviceSurfaceSupportKHR)      \
+    X(GetPhysicalDeviceToolProperties)
 
 #define VULKAN_DEVICE_FUNCTIONS(X)     \
+    X(AcquireNextImageKHR)             \
     X(AllocateCommandBuffers)          \
     X(AllocateDescriptorSets)          \
     X(AllocateMemory)                  \
@@ -73,6 +81,7 @@
     X(CreateSampler)                   \
     X(CreateSemaphore)                 \
     X(CreateShaderModule)              \
+    X(CreateSwapchainKHR)              \
     X(DestroyBuffer)                   \
     X(DestroyCommandPool)              \
     X(DestroyDescriptorPool)           \
@@ -87,6 +96,7 @@
     X(DestroySampler)                  \
     X(DestroySemaphore)                \
     X(DestroyShaderModule)             \
+    X(DestroySwapchainKHR)             \
     X(DeviceWaitIdle)                  \
     X(EndCommandBuffer)                \
     X(FreeMemory)                      \
@@ -95,7 +105,9 @@
     X(GetDeviceQueue)                  \
     X(GetImageMemoryRequirements)      \
     X(GetSemaphoreCounterValue)        \
+    X(GetSwapchainImagesKHR)           \
     X(MapMemory)                       \
+    X(QueuePresentKHR)                 \
     X(QueueSubmit)                     \
     X(ResetCommandPool)                \
     X(SetDebugUtilsObjectNameEXT)      \

@@ -32,3 +32,7 @@ void error_finish(Error *error);
 
 // Gives a string its real length. The null string becomes the empty one.
 WGPUStringView string_view_resolve(WGPUStringView string);
+
+// For a value that the header's enum lacks.
+#define fail_unknown(error, member, value) \
+    fail(error, "The %s is %#x, which its enum does not have.", member, (unsigned)(value))

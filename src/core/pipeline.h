@@ -29,6 +29,7 @@ typedef struct {
     Object object;
     VkPipeline handle;
     PipelineStage stages[MAX_PIPELINE_STAGES]; // compute alone, or vertex then fragment
+    Error failure;                             // of asynchronous creation, for the callback
     // The rest comes from pipeline_attach_layout.
     WGPUPipelineLayout layout;
     uint64_t group_identities[MAX_BIND_GROUPS];
@@ -78,3 +79,25 @@ struct WGPURenderPipelineImpl {
     uint32_t instance_slots; // those that step per instance
     VertexStep steps[MAX_VERTEX_BUFFERS];
 };
+
+// The input or output at a location, or NULL. Of a dual-source pair, the first source.
+static inline const sheaf_wgsl_location *interface_find(const sheaf_wgsl_interface *interface,
+                                                        uint32_t location) {
+    for (size_t i = 0; i < interface->location_count; i++)
+        if (interface->locations[i].location == location && !interface->locations[i].blend_src)
+            return &interface->locations[i];
+    return NULL;
+}
+
+static inline bool interface_has_builtin(const sheaf_wgsl_interface *interface,
+                                         sheaf_wgsl_builtin builtin) {
+    return interface->builtins >> builtin & 1;
+}
+
+// The header's defaults for Undefined.
+static inline WGPUBlendComponent blend_component_resolve(WGPUBlendComponent component) {
+    if (!component.operation) component.operation = WGPUBlendOperation_Add;
+    if (!component.srcFactor) component.srcFactor = WGPUBlendFactor_One;
+    if (!component.dstFactor) component.dstFactor = WGPUBlendFactor_Zero;
+    return component;
+}

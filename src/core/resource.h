@@ -69,6 +69,8 @@ struct WGPUTextureImpl {
     WGPUExtent3D size;
     WGPUTextureFormat format;
     uint32_t level_count, sample_count;
+    WGPUTextureFormat other_view_format; // its -srgb twin if viewFormats lists that, or Undefined
+    bool is_surface_texture;             // a swapchain owns the image
     VkImage handle;
     VkImageAspectFlags image_aspects; // may hold an aspect that WebGPU's format hides
     bool has_layout;                  // queue lock; false until its first use
@@ -99,12 +101,17 @@ struct WGPUTextureViewImpl {
     WGPUTextureUsage usage;
     Subresources subresources;
     bool is_swizzled;
+    WGPUTextureComponentSwizzle swizzle;
+    // Queue lock. See src/vulkan/texture.h.
+    VkImageView binding_handle, attachment_handle;
+    VkImageView *slice_handles; // of a 3D view
 };
 
 struct WGPUSamplerImpl {
     Object object;
     bool is_comparison, is_filtering;
     VkSampler handle;
+    struct SharedSampler *shared; // owns the handle
 };
 
 enum { MAX_QUERY_COUNT = 4096 };

@@ -17,3 +17,20 @@ static inline VkImageLayout texture_resting_layout(WGPUTexture texture) {
 VkImageView vulkan_view_for_binding(WGPUTextureView view);
 // `depth_slice` matters only for a 3D view.
 VkImageView vulkan_view_for_attachment(WGPUTextureView view, uint32_t depth_slice);
+void vulkan_view_destroy(WGPUTextureView view);
+
+VkImageUsageFlags vulkan_image_usage(WGPUTextureUsage usage, WGPUTextureFormat format);
+// Sets `handle`, `image_aspects` and the allocation, from the other members.
+bool vulkan_texture_create(Error *error, WGPUTexture texture);
+// Under the queue lock, or at the last release. Does nothing the second time.
+void vulkan_texture_destroy(WGPUTexture texture);
+
+// The descriptor is valid and has its defaults resolved.
+bool vulkan_sampler_create(Error *error, WGPUSampler sampler,
+                           const WGPUSamplerDescriptor *descriptor);
+void vulkan_sampler_destroy(WGPUSampler sampler);
+
+// WebGPU lists the functions in Vulkan's order. Undefined becomes "always".
+static inline VkCompareOp vulkan_compare_op(WGPUCompareFunction function) {
+    return function ? (VkCompareOp)(function - WGPUCompareFunction_Never) : VK_COMPARE_OP_ALWAYS;
+}
