@@ -4,6 +4,7 @@
 
 enum {
     WGSL_MAX_SOURCE_SIZE = 64 << 20,
+    WGSL_MAX_TOKEN_SIZE = 65535,
     WGSL_MAX_BRACKET_DEPTH = 1024,   // of an expression as written, parentheses included
     WGSL_MAX_EXPRESSION_DEPTH = 256, // of its tree, where an operator chain counts once
     WGSL_MAX_BRACE_DEPTH = 255,
@@ -12,6 +13,7 @@ enum {
     WGSL_MAX_PARAMETERS = 255,
     WGSL_MAX_CASE_SELECTORS = 16383,
     WGSL_MAX_CONSTRUCTOR_ARGUMENTS = 32767,
+    WGSL_MAX_WARNINGS = 32,
     // Steps of work that the size of the source does not bound by itself: constant evaluation,
     // and what analyses carry from callees to callers and around loops.
     WGSL_BASE_WORK = 1 << 22,

@@ -41,6 +41,7 @@ typedef enum {
     EXPRESSION_CONVERT,
     // Only before resolution.
     EXPRESSION_IDENTIFIER,
+    EXPRESSION_LOCAL,
     EXPRESSION_UNRESOLVED_CALL,
     EXPRESSION_UNRESOLVED_MEMBER,
 } ExpressionKind;
@@ -74,12 +75,16 @@ typedef enum {
 // When an expression's value becomes known.
 typedef enum { PHASE_CONST, PHASE_OVERRIDE, PHASE_RUNTIME } Phase;
 
+// A node has only the room that its kind needs, so it cannot be copied. Nor can a Statement.
 struct Expression {
     uint8_t kind;      // ExpressionKind
     uint8_t operation; // Operator or Builtin
     uint8_t phase;     // Phase; PHASE_CONST exactly when it is an EXPRESSION_CONSTANT
     uint8_t space;     // AddressSpace of a reference, SPACE_NONE for a value
-    uint8_t access;    // AccessMode of a reference
+    union {
+        uint8_t access;   // AccessMode of a reference
+        uint8_t severity; // of a built-in call, should it stand in non-uniform control flow
+    };
     bool is_parenthesized;
     uint16_t argument_count; // of a call, or of an identifier's template list
     sheaf_wgsl_span span;
@@ -87,6 +92,7 @@ struct Expression {
     union {
         Value value;
         Declaration *declaration;
+        Expression *operands[2]; // the first fields of any of the next four
         struct {
             Expression *operand;
         } unary;
@@ -124,6 +130,18 @@ struct Expression {
 
 static inline bool expression_is_reference(const Expression *expression) {
     return expression->space != SPACE_NONE;
+}
+
+// The operands of any kind of resolved expression, in the order of their evaluation.
+static inline Expression *const *expression_operands(const Expression *expression,
+                                                     uint32_t *count) {
+    if (expression->kind >= EXPRESSION_CALL) {
+        *count = expression->argument_count;
+        return expression->call.arguments;
+    }
+    bool has_two = expression->kind == EXPRESSION_BINARY || expression->kind == EXPRESSION_INDEX;
+    *count = expression->kind <= EXPRESSION_VARIABLE ? 0 : has_two ? 2 : 1;
+    return expression->operands;
 }
 
 // The argument of a texture function that plays `role`, or NULL.
@@ -172,8 +190,10 @@ typedef struct SwitchClause {
 } SwitchClause;
 
 struct Statement {
-    uint8_t kind;     // StatementKind
-    uint8_t behavior; // Behavior bits
+    uint8_t kind;      // StatementKind
+    uint8_t behavior;  // Behavior bits
+    bool is_increment; // a compound assignment written with `++` or `--`
+    bool is_phony;     // an evaluation written with `_ =`
     sheaf_wgsl_span span;
     Statement *next; // in its block
     Attribute *attributes;
@@ -200,10 +220,11 @@ struct Statement {
         // order. A `continuing` block and `break_if` see the declarations of the body.
         struct {
             Statement *initializer;
-            Expression *condition; // leaves when false
-            Statement *body;       // a block
-            Statement *continuing; // a block, or the update of a `for`
-            Expression *break_if;  // leaves when true
+            Expression *condition;             // leaves when false
+            Statement *body;                   // a block
+            Statement *continuing;             // a block, or the update of a `for`
+            Expression *break_if;              // leaves when true
+            uint32_t writes_begin, writes_end; // the checker's own
         } loop;
     };
 };
@@ -240,16 +261,20 @@ struct Declaration {
     Declaration *root;
 
     // The checker's own.
-    uint32_t scope_depth;
-    Expression *type_specifier;
+    Expression *type_specifier, *space_name, *access_name;
     Attribute *attributes;
     Declaration *shadowed;
+    Declaration *previous; // the local or the member declared before it
+    uint32_t scope_end;    // the offset at which a local goes out of scope
+    uint16_t scope_depth;
+    bool is_bypassed; // a `continue` skips it on the way to the `continuing` block
 };
 
 // A module-scope var or override. Its Declaration converts to it with global_of.
 typedef struct {
     Declaration declaration;
     uint32_t group, binding; // of a resource
+    bool shares_binding;     // with another resource of the module
     bool has_id;
     uint16_t id;
     // Its place in the reflection's `bindings` or `overrides`.
@@ -268,7 +293,7 @@ struct Function {
     uint32_t parameter_count, local_count;
     Statement *body;       // a block
     WGPUShaderStage stage; // zero unless it is an entry point
-    // The functions, module-scope vars and overrides that it names itself, each once.
+    // The functions, module-scope vars, overrides and aliases that it names itself, each once.
     DeclarationList uses;
     // Its outermost expressions with an override somewhere inside.
     ARRAY(const Expression *) override_expressions;
@@ -289,9 +314,11 @@ typedef struct {
     sheaf_wgsl_span span;
 } StageVariable;
 
+typedef ARRAY(StageVariable) StageVariableList;
+
 typedef struct {
     const Function *function;
-    ARRAY(StageVariable) inputs, outputs;
+    StageVariableList inputs, outputs;
     // What it statically uses. Callees come before their callers, so `function` is the last.
     ARRAY(const Function *) functions;
     // Module-scope vars. Resources come first, in the order of the reflection's `bindings`.

@@ -15,10 +15,12 @@ typedef struct Type Type;
 typedef struct Name {
     const char *text; // in the source, so not NUL-terminated
     uint32_t length;
-    uint16_t word; // the Word that it spells, or zero
-    uint8_t token; // the TokenKind that it is read as
-    // While checking: what it means in the current scope, or NULL if that is predeclared.
+    uint8_t token;   // the TokenKind that it is read as
+    uint8_t meaning; // the Meaning that is predeclared for it
+    uint16_t detail; // which type, function or enumerant that is
+    // The checker's own: what it declares in the current scope, and who mentioned it last.
     Declaration *declaration;
+    const Declaration *mentioned_by;
 } Name;
 
 // The concrete ones equal sheaf_wgsl_scalar.
@@ -111,6 +113,7 @@ struct Type {
     uint8_t access;    // AccessMode of a pointer or a storage texture
     uint8_t texture;   // TextureKind
     uint8_t dimension; // WGPUTextureViewDimension of a texture
+    uint8_t result_of; // the Builtin that returns this struct, or zero
     uint32_t id;       // dense, below the module's type_count
     // Components (1 for a scalar), columns, elements or members.
     // Zero for a runtime-sized or override-sized array.
