@@ -223,7 +223,7 @@ typedef struct {
 // Declares a variable whose type is a block of one or two members.
 static void block_emit(Emitter *emitter, AddressSpace space, const BlockMember *members,
                        uint32_t count) {
-    Id types[2];
+    Id types[2] = {0};
     for (uint32_t i = 0; i < count; i++)
         types[i] = buffer_type_emit(emitter, space, members[i].type);
     Id block = builder_declare(&emitter->builder, SpvOpTypeStruct, 0, types, count);
