@@ -100,8 +100,8 @@ static void guards_are_left_out_only_where_needless(void **state) {
     sheaf_spirv_options robust = {.has_robust_buffer_access2 = true,
                                   .has_robust_image_access2 = true};
     const char *indexing = "var a: array<u32, 4>; a[io[0]] = textureLoad(image, vec2(1)).x;";
-    assert_int_equal(body_count(indexing, (sheaf_spirv_options){0}, SpvOpExtInst, 4, GLSLstd450UMin),
-                     3);
+    assert_int_equal(
+        body_count(indexing, (sheaf_spirv_options){0}, SpvOpExtInst, 4, GLSLstd450UMin), 3);
     assert_int_equal(body_count(indexing, robust, SpvOpExtInst, 4, GLSLstd450UMin), 1);
     assert_int_equal(body_count_all("io[0] = io[0] / 3 % step;", SpvOpSelect), 0);
     assert_int_equal(body_count_all("let zero = 0u; io[0] /= zero;", SpvOpSelect), 1);
@@ -118,7 +118,8 @@ static void memory_is_coherent_only_around_barriers(void **state) {
     (void)state;
     assert_int_equal(coherent_count("io[0] = 1; _ = image; workgroupBarrier();"), 0);
     assert_int_equal(coherent_count("io[0] = 1; _ = image; storageBarrier();"), 1);
-    assert_int_equal(coherent_count("io[0] = 1; _ = image; storageBarrier(); textureBarrier();"), 2);
+    assert_int_equal(coherent_count("io[0] = 1; _ = image; storageBarrier(); textureBarrier();"),
+                     2);
 }
 
 static void invocations_meet_again_after_an_early_return(void **state) {
@@ -150,11 +151,10 @@ static void driver_faults_are_avoided(void **state) {
 
 static void options_shape_the_interface(void **state) {
     (void)state;
-    const char *vertex =
-        "enable f16;"
-        "@group(2) @binding(700) var<uniform> place: vec4f;"
-        "struct Out { @builtin(position) place: vec4f, @location(0) shade: f16 }"
-        "@vertex fn main() -> Out { return Out(place, 1); }";
+    const char *vertex = "enable f16;"
+                         "@group(2) @binding(700) var<uniform> place: vec4f;"
+                         "struct Out { @builtin(position) place: vec4f, @location(0) shade: f16 }"
+                         "@vertex fn main() -> Out { return Out(place, 1); }";
     sheaf_spirv_options options = {.binding_numbers = (uint32_t[]){77},
                                    .writes_point_size = true,
                                    .has_storage_input_output16 = true};
