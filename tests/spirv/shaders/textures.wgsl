@@ -1,4 +1,6 @@
 // Every kind of texture, with every function and optional argument.
+enable f16;
+
 @group(0) @binding(0) var line: texture_1d<f32>;
 @group(0) @binding(1) var plane: texture_2d<f32>;
 @group(0) @binding(2) var planes: texture_2d_array<f32>;
