@@ -20,6 +20,8 @@ COLD void device_report(WGPUDevice device, Error *error);
 // Only the first call has an effect.
 COLD void device_lose(WGPUDevice device, WGPUDeviceLostReason reason, const char *message);
 COLD void device_lose_to_failure(WGPUDevice device);
+// Once the device is lost, waits until no other thread is in the uncaptured-error callback.
+void device_await_error_callbacks(WGPUDevice device);
 
 static inline void queue_lock(WGPUDevice device) {
     mutex_lock(&device->queue.lock);
@@ -31,6 +33,11 @@ static inline void queue_unlock(WGPUDevice device) {
     if (UNLIKELY(atomic_load_explicit(&device->failure, memory_order_relaxed)))
         device_lose_to_failure(device);
 }
+
+// Has the device's own thread follow the GPU, for as long as spontaneous futures or submitted work
+// wait for it. Call with no lock held.
+void watcher_wake(WGPUDevice device);
+void watcher_stop(WGPUDevice device);
 
 // Call before allocating GPU memory. Frees what the GPU is done with, if much has piled up.
 void queue_tidy(WGPUDevice device);

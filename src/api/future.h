@@ -14,7 +14,7 @@ struct Future {
     FutureDeliver deliver;
     WGPUCallbackMode mode;
     // The rest belongs to future.c.
-    bool is_ready, is_cancelled;
+    bool is_cancelled;
     uint64_t id;
     WGPUInstance instance;
     FutureList *list;
@@ -28,21 +28,25 @@ struct Future {
 // thread. When memory runs out, cancels the prototype at once and returns NULL.
 void *future_create(WGPUInstance instance, Future *prototype, size_t size, WGPUFuture *id);
 
+static inline WGPUStringView future_cancellation_message(void) {
+    return string_view_of("The instance was released, or memory ran out.");
+}
+
 // Makes the future ready, after which it may be freed at any moment. Call with no lock held.
 void future_complete(Future *future);
 
 // Both steps, for a result that is known at once.
 WGPUFuture future_create_complete(WGPUInstance instance, Future *prototype, size_t size);
 
-// Makes the future ready when the GPU passes `serial` or the device is lost.
+// Makes the future ready when the GPU passes `serial`, which may be FOREVER, or the device is lost.
+// The future must hold a reference to the device.
 void future_wait_for_queue(Future *future, WGPUDevice device, Serial serial);
 // Makes such a future ready now, if it is still waiting.
 void future_stop_waiting(WGPUInstance instance, WGPUFuture id);
 
-// Completes the device's spontaneous futures that are due. Returns whether any are left.
-bool futures_complete_spontaneous(WGPUDevice device);
-// Completes every future that waits for the queue of a device that is now lost.
-void futures_abandon_queue(WGPUDevice device);
+// Makes ready the futures whose queues have advanced or been lost. Returns whether a spontaneous
+// one still waits for work on `device`.
+bool futures_advance(WGPUInstance instance, WGPUDevice device);
 // For the program's last release of the instance: cancels what is pending.
 void futures_close(WGPUInstance instance);
 

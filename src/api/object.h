@@ -53,3 +53,19 @@ static inline bool chain_check_empty(Error *error, const WGPUChainedStruct *chai
                                      const char *root) {
     return LIKELY(!chain) || chain_read(error, chain, root, NULL, 0);
 }
+
+static inline bool array_check(Error *error, const void *items, size_t count, const char *name) {
+    return LIKELY(items || !count) ||
+           fail(error, "%s is NULL, but its length is given as %zu. Point it at the data.", name,
+                count);
+}
+
+// `alignment` is a power of two.
+static inline bool check_multiple(Error *error, const char *name, uint64_t value,
+                                  uint64_t alignment) {
+    return LIKELY(!(value & (alignment - 1))) ||
+           fail(error,
+                "The %s is %" PRIu64 ", which is not a multiple of %" PRIu64 ". Use %" PRIu64
+                " or %" PRIu64 ".",
+                name, value, alignment, value & ~(alignment - 1), align_up(value, alignment));
+}

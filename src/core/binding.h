@@ -86,6 +86,8 @@ struct WGPUPipelineLayoutImpl {
     bool has_writable;
     uint32_t immediate_size;
     WGPUBindGroupLayout groups[MAX_BIND_GROUPS]; // NULL outside `group_mask`
+    BindingTable *empty_table;                   // stands in the holes, if there are any
+    atomic_bool was_hinted_at;
     VkPipelineLayout handle;
 };
 

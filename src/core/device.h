@@ -40,7 +40,8 @@ struct WGPUDeviceImpl {
     // no lock is held.
     _Atomic VkResult failure;
     WGPUFuture lost_future;
-    struct LostFuture *lost; // until it completes; guarded by `errors.lock`
+    WGPUDeviceLostReason lost_reason; // both set before `is_lost`
+    Phrase lost_message;
 
     struct {
         Mutex lock;
@@ -64,7 +65,14 @@ struct WGPUDeviceImpl {
     _Atomic uint64_t last_identity;
     Object *placeholders[DEVICE_CHILD_TYPE_COUNT];
     struct WGPUQueueImpl queue;
-    struct Watcher *watcher;
+
+    // See src/api/watcher.c.
+    struct {
+        Mutex lock;
+        Condition wake;
+        Thread thread;
+        bool is_running, is_stopped, is_wanted;
+    } watcher;
 
     // The back end's state, each part private to its file in src/vulkan.
     struct Allocator *allocator;

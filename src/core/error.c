@@ -30,8 +30,7 @@ void error_prefix(Error *error, const char *format, ...) {
 
 WGPUStringView error_message(const Error *error) {
     if (error->message.length) return (WGPUStringView){error->message.data, error->message.length};
-    return string_view_resolve(
-        (WGPUStringView){"The call failed, and no memory was left to say why.", WGPU_STRLEN});
+    return string_view_of("The call failed, and no memory was left to say why.");
 }
 
 void error_finish(Error *error) {

@@ -36,3 +36,7 @@ WGPUStringView string_view_resolve(WGPUStringView string);
 // For a value that the header's enum lacks.
 #define fail_unknown(error, member, value) \
     fail(error, "The %s is %#x, which its enum does not have.", member, (unsigned)(value))
+
+static inline WGPUStringView string_view_of(const char *string) {
+    return string_view_resolve((WGPUStringView){string, WGPU_STRLEN});
+}

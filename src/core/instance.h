@@ -22,6 +22,10 @@ typedef struct {
     Map by_id;
     FutureList waiting; // for a queue
     FutureList ready;   // for wgpuInstanceProcessEvents
+    FutureList held;    // ready, for wgpuInstanceWaitAny alone
+    FutureList due;     // spontaneous ones that waited, to be delivered in order
+    size_t unfinished;  // those in no list yet
+    bool is_delivering; // some thread is emptying `due`
     bool is_closed;     // the program has released the instance
 } Futures;
 

@@ -20,9 +20,7 @@ enum { MAX_PIPELINE_STAGES = 2 };
 // A buffer binding whose layout has no minBindingSize, so that each draw must check its size.
 typedef struct {
     uint64_t size;
-    uint16_t slot;
-    uint16_t stage;
-    const sheaf_wgsl_binding *variable;
+    uint32_t slot;
 } LateSize;
 
 typedef struct {
@@ -33,6 +31,7 @@ typedef struct {
     // The rest comes from pipeline_attach_layout.
     WGPUPipelineLayout layout;
     uint64_t group_identities[MAX_BIND_GROUPS];
+    uint32_t group_mask;
     uint32_t immediate_slots; // a bit for each 4 bytes that a shader can read
     // Those of group n are from late_size_starts[n] up to late_size_starts[n + 1].
     uint16_t late_size_starts[MAX_BIND_GROUPS + 1];

@@ -12,7 +12,7 @@ typedef struct Resource {
     bool is_bound; // a bind group relies on it being alive and initialised
     // The barrier intervals of its last read and write. See src/vulkan/barrier.c.
     uint64_t read_in, written_in;
-    struct Allocation *allocation;
+    struct Range *allocation;
 } Resource;
 
 typedef struct {
@@ -24,12 +24,14 @@ typedef struct {
 typedef struct {
     uint64_t begin, end;
     WGPUMapMode mode;
-    struct MapFuture *pending; // NULL once mapped
-    char *data;                // byte 0 of the buffer
+    WGPUFuture pending; // zero once mapped
+    char *data;         // byte 0 of the buffer
     // At creation, a buffer that the host cannot reach is mapped through one of these.
     WGPUBuffer staging;
     bool owns_data;
-    ARRAY(MappedRange) ranges; // handed out so far, in order and disjoint
+    bool was_device_destroyed; // when it began
+    ARRAY(MappedRange) ranges; // handed out so far from a mapping for writing
+    uint64_t ranges_end;
 } Mapping;
 
 struct WGPUBufferImpl {
@@ -38,7 +40,7 @@ struct WGPUBufferImpl {
     WGPUBufferUsage usage;
     // The rest is under the queue lock.
     Mapping *mapping;
-    bool is_initialized;
+    atomic_bool is_initialized; // never reset, so encoders may read it without the lock
     VkBuffer handle;
     uint64_t padded_size;    // of `handle`
     char *host;              // its memory, when the host can reach that
@@ -77,6 +79,11 @@ struct WGPUTextureImpl {
     // Queue lock. For each level, then layer: the aspects whose contents are defined.
     uint8_t *initialized;
 };
+
+static inline bool resource_is_attachable(const Resource *resource) {
+    return resource->object.type == OBJECT_TEXTURE &&
+           (((const struct WGPUTextureImpl *)resource)->usage & WGPUTextureUsage_RenderAttachment);
+}
 
 static inline uint32_t texture_layer_count(WGPUTexture texture) {
     return texture->dimension == WGPUTextureDimension_3D ? 1 : texture->size.depthOrArrayLayers;

@@ -1,6 +1,7 @@
 // Suballocation of device memory. Thread-safe.
 #pragma once
 
+#include "base/heap.h"
 #include "core/device.h"
 
 // Each kind has blocks of its own, so buffers and images never meet and bufferImageGranularity
@@ -13,13 +14,13 @@ typedef enum {
     MEMORY_KIND_COUNT,
 } MemoryKind;
 
-typedef struct Allocation Allocation;
+typedef Range Allocation;
 
 bool allocator_create(WGPUDevice device);
 void allocator_destroy(WGPUDevice device);
 // For a destroyed, idle device: gives back all memory that the program can hold no pointer into.
 void allocator_close(WGPUDevice device);
-// Gives back the empty blocks that were kept for reuse.
+// Gives back the blocks that have been empty for a while.
 void allocator_trim(WGPUDevice device);
 void allocator_measure(WGPUDevice device, sheaf_statistics *statistics);
 
@@ -29,6 +30,5 @@ Allocation *memory_bind_buffer(Error *error, WGPUDevice device, VkBuffer buffer,
 // Accepts NULL.
 void memory_free(WGPUDevice device, Allocation *allocation);
 
-uint64_t allocation_size(const Allocation *allocation);
 // NULL when the host cannot reach it.
 char *allocation_host(const Allocation *allocation);

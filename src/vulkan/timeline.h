@@ -25,7 +25,8 @@ typedef struct Timeline {
 } Timeline;
 
 bool timeline_create(Error *error, WGPUDevice device);
-// The device is idle.
+// Queue lock. For a lost device: waits for the GPU, and counts unsubmitted work as done.
+void timeline_close(WGPUDevice device);
 void timeline_destroy(WGPUDevice device);
 
 // Asks the driver, destroys what is due, and returns the last completed serial.

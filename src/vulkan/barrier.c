@@ -1,0 +1,186 @@
+// All synchronisation within the queue.
+//
+// Every barrier is a global one, from the domain of the last operation to that of the next, so
+// barriers chain, and each covers all the work before it. One is needed when:
+//
+// - the domain changes. This alone orders the resources that only copies can write, such as
+//   uniform buffers and sampled textures, so passes need not declare those at all;
+// - an operation reads what another wrote since the last barrier, or writes what another touched.
+//   A resource carries the numbers of the operations that last read and wrote it, so the test is
+//   two comparisons, and independent dispatches or copies overlap;
+// - an image changes layout. Each has a resting layout, which descriptors name. An operation that
+//   needs another one displaces some subresources, and the next barrier puts them back, unless
+//   the next operation wants them displaced too.
+#include "vulkan/recorder.h"
+#include "vulkan/texture.h"
+
+#include <string.h>
+
+typedef struct {
+    VkPipelineStageFlags2 stages;
+    VkAccessFlags2 reads, writes;
+} Scope;
+
+static Scope domain_scope(Domain domain) {
+    const VkAccessFlags2 shader_reads = VK_ACCESS_2_UNIFORM_READ_BIT | VK_ACCESS_2_SHADER_READ_BIT;
+    switch (domain) {
+    case DOMAIN_TRANSFER:
+        return (Scope){VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT, VK_ACCESS_2_TRANSFER_READ_BIT,
+                       VK_ACCESS_2_TRANSFER_WRITE_BIT};
+    case DOMAIN_INDIRECT_COMPUTE:
+        return (Scope){
+            VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+            shader_reads | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT, VK_ACCESS_2_SHADER_WRITE_BIT};
+    case DOMAIN_RENDER:
+        return (Scope){VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT,
+                       shader_reads | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT |
+                           VK_ACCESS_2_INDEX_READ_BIT | VK_ACCESS_2_VERTEX_ATTRIBUTE_READ_BIT |
+                           VK_ACCESS_2_COLOR_ATTACHMENT_READ_BIT |
+                           VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_READ_BIT,
+                       VK_ACCESS_2_SHADER_WRITE_BIT | VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT |
+                           VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT};
+    default:
+        return (Scope){VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, shader_reads,
+                       VK_ACCESS_2_SHADER_WRITE_BIT};
+    }
+}
+
+static bool displacements_match(const Displacement *a, const Displacement *b) {
+    Subresources x = a->subresources, y = b->subresources;
+    return a->image == b->image && x.aspects == y.aspects && x.base_level == y.base_level &&
+           x.level_count == y.level_count && x.base_layer == y.base_layer &&
+           x.layer_count == y.layer_count;
+}
+
+VkImageLayout barrier_declare_texture(Barriers *barriers, WGPUTexture texture,
+                                      Subresources subresources, VkImageLayout layout,
+                                      bool is_write) {
+    barrier_declare(barriers, &texture->resource, is_write);
+    Displacement wanted = {.image = texture->handle,
+                           .subresources = subresources,
+                           .is_3d = texture->dimension == WGPUTextureDimension_3D,
+                           .layout = layout,
+                           .resting = texture_resting_layout(texture)};
+    if (UNLIKELY(!texture->has_layout)) {
+        // A new image is one that is displaced as a whole.
+        Displacement *whole = &barriers->displaced.items[barriers->displaced.count++];
+        *whole = wanted;
+        whole->layout = VK_IMAGE_LAYOUT_UNDEFINED;
+        whole->subresources = (Subresources){.aspects = (uint8_t)texture->image_aspects,
+                                             .level_count = (uint8_t)texture->level_count,
+                                             .layer_count = (uint16_t)texture_layer_count(texture)};
+        texture->has_layout = true;
+    }
+    if (wanted.resting == VK_IMAGE_LAYOUT_GENERAL || wanted.resting == layout)
+        return wanted.resting;
+    // Slices of a 3D texture share a subresource.
+    for (uint32_t i = 0; i < barriers->wanted.count; i++)
+        if (displacements_match(&barriers->wanted.items[i], &wanted)) return layout;
+    barriers->wanted.items[barriers->wanted.count++] = wanted;
+    return layout;
+}
+
+typedef struct {
+    VkMemoryBarrier2 memory;
+    VkImageMemoryBarrier2 images[2 * MAX_DISPLACEMENTS];
+    uint32_t image_count;
+} Batch;
+
+static void batch_begin(Batch *batch, Scope from, Scope to) {
+    batch->memory = (VkMemoryBarrier2){
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
+        .srcStageMask = from.stages,
+        .srcAccessMask = from.writes,
+        .dstStageMask = to.stages,
+        .dstAccessMask = to.reads | to.writes,
+    };
+    batch->image_count = 0;
+}
+
+static void batch_transition(Batch *batch, const Displacement *moved, VkImageLayout from,
+                             VkImageLayout to) {
+    if (from == to) return;
+    Subresources part = moved->subresources;
+    batch->images[batch->image_count++] = (VkImageMemoryBarrier2){
+        .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
+        .srcStageMask = batch->memory.srcStageMask,
+        .srcAccessMask = batch->memory.srcAccessMask,
+        .dstStageMask = batch->memory.dstStageMask,
+        .dstAccessMask = batch->memory.dstAccessMask,
+        .oldLayout = from,
+        .newLayout = to,
+        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .image = moved->image,
+        .subresourceRange = {part.aspects, part.base_level, part.level_count, part.base_layer,
+                             moved->is_3d ? VK_REMAINING_ARRAY_LAYERS : part.layer_count},
+    };
+}
+
+static void batch_record(Recorder *recorder, const Batch *batch) {
+    recorder->vk->CmdPipelineBarrier2(recorder->commands,
+                                      &(VkDependencyInfo){
+                                          .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                          .memoryBarrierCount = 1,
+                                          .pMemoryBarriers = &batch->memory,
+                                          .imageMemoryBarrierCount = batch->image_count,
+                                          .pImageMemoryBarriers = batch->images,
+                                      });
+    recorder->barriers.count++;
+    recorder->barriers.last_barrier = recorder->barriers.operation;
+}
+
+void barrier_record(Recorder *recorder, Domain domain) {
+    Barriers *barriers = &recorder->barriers;
+    Displacements *displaced = &barriers->displaced, *wanted = &barriers->wanted;
+    Scope to = domain_scope(domain);
+    Batch batch;
+    batch_begin(&batch, domain_scope(barriers->domain), to);
+
+    VkImageLayout current[MAX_DISPLACEMENTS];
+    for (uint32_t i = 0; i < wanted->count; i++) current[i] = wanted->items[i].resting;
+    bool moves_twice = false;
+    for (uint32_t i = 0; i < displaced->count; i++) {
+        const Displacement *away = &displaced->items[i];
+        bool is_wanted = false;
+        for (uint32_t j = 0; j < wanted->count; j++) {
+            const Displacement *next = &wanted->items[j];
+            if (displacements_match(away, next)) {
+                current[j] = away->layout;
+                is_wanted = true;
+            } else if (away->image == next->image) {
+                moves_twice |= subresources_overlap(away->subresources, next->subresources);
+            }
+        }
+        if (!is_wanted) batch_transition(&batch, away, away->layout, away->resting);
+    }
+    // Transitions within one barrier have no order.
+    if (moves_twice) {
+        batch_record(recorder, &batch);
+        batch_begin(&batch, to, to);
+    }
+    for (uint32_t i = 0; i < wanted->count; i++)
+        batch_transition(&batch, &wanted->items[i], current[i], wanted->items[i].layout);
+    if (batch.image_count || barriers->has_hazard || domain != barriers->domain ||
+        domain == DOMAIN_KERNEL)
+        batch_record(recorder, &batch);
+
+    memcpy(displaced->items, wanted->items, wanted->count * sizeof *wanted->items);
+    displaced->count = wanted->count;
+    wanted->count = 0;
+    barriers->has_hazard = false;
+    barriers->domain = domain;
+}
+
+void barrier_conclude(Recorder *recorder, bool for_host) {
+    Barriers *barriers = &recorder->barriers;
+    if (barriers->displaced.count) barrier_issue(recorder, barriers->domain);
+    if (!for_host) return;
+    // This one leads out of the chain, so it settles nothing within it.
+    uint64_t last_barrier = barriers->last_barrier;
+    Batch batch;
+    batch_begin(&batch, domain_scope(DOMAIN_TRANSFER),
+                (Scope){VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT, 0});
+    batch_record(recorder, &batch);
+    barriers->last_barrier = last_barrier;
+}

@@ -1,0 +1,179 @@
+#include "vulkan/recorder.h"
+
+#include "vulkan/clear.h"
+#include "vulkan/descriptor.h"
+#include "vulkan/present.h"
+#include "vulkan/result.h"
+#include "vulkan/texture.h"
+#include "vulkan/timeline.h"
+
+// With this many submissions unfinished, the GPU cannot run dry while a thread wakes to add more.
+enum { BUSY_DEPTH = 2 };
+
+bool recorder_create(Error *error, WGPUDevice device) {
+    Recorder *recorder = device->recorder = calloc(1, sizeof *recorder);
+    if (!recorder) return vulkan_check(error, device, VK_ERROR_OUT_OF_HOST_MEMORY, "make a queue");
+    recorder->device = device;
+    recorder->vk = &device->vk;
+    recorder->barriers.operation = recorder->barriers.last_barrier = 1;
+    recorder->gather.number = 1;
+    recorder->staging.kind = MEMORY_UPLOAD;
+    recorder->scratch.kind = MEMORY_BUFFER;
+    descriptor_sets_start(recorder);
+    device->vk.GetDeviceQueue(device->handle, device->physical->queue_family, 0, &recorder->queue);
+    return kernels_create(error, recorder);
+}
+
+void recorder_close(WGPUDevice device) {
+    Recorder *recorder = device->recorder;
+    recorder_flush(recorder);
+    timeline_close(device);
+    stream_finish(device, &recorder->staging);
+    stream_finish(device, &recorder->scratch);
+    for (Recording *recording = recorder->recordings;
+         recording < recorder->recordings + MAX_RECORDINGS; recording++) {
+        garbage_destroy(device, (Garbage){VK_OBJECT_TYPE_COMMAND_POOL, recording->pool, NULL});
+        *recording = (Recording){0};
+    }
+    recorder->commands = VK_NULL_HANDLE;
+}
+
+void recorder_destroy(WGPUDevice device) {
+    Recorder *recorder = device->recorder;
+    if (!recorder) return;
+    kernels_destroy(recorder);
+    gather_finish(&recorder->gather);
+    array_finish(&recorder->waits);
+    free(recorder);
+}
+
+static VkResult recording_prepare(WGPUDevice device, Recording *recording) {
+    if (recording->pool) return device->vk.ResetCommandPool(device->handle, recording->pool, 0);
+    VkCommandPool pool;
+    VkResult result = device->vk.CreateCommandPool(
+        device->handle,
+        &(VkCommandPoolCreateInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                   .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
+                                   .queueFamilyIndex = device->physical->queue_family},
+        NULL, &pool);
+    if (result != VK_SUCCESS) return result;
+    recording->pool = pool;
+    return device->vk.AllocateCommandBuffers(
+        device->handle,
+        &(VkCommandBufferAllocateInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                       .commandPool = pool,
+                                       .commandBufferCount = 1},
+        &recording->commands);
+}
+
+// The first that the GPU is done with, so that a light load keeps to a few warm pools.
+static Recording *recorder_find_idle(Recorder *recorder) {
+    WGPUDevice device = recorder->device;
+    while (!device->failure) {
+        Serial completed = timeline_poll(device);
+        for (int i = 0; i < MAX_RECORDINGS; i++)
+            if (recorder->recordings[i].serial <= completed) return &recorder->recordings[i];
+        timeline_wait(device, completed + 1, FOREVER);
+    }
+    return NULL;
+}
+
+bool recorder_begin(Recorder *recorder) {
+    WGPUDevice device = recorder->device;
+    Recording *recording = device->is_lost ? NULL : recorder_find_idle(recorder);
+    VkCommandBufferBeginInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
+    };
+    if (!recording || !vulkan_require(device, recording_prepare(device, recording)) ||
+        !vulkan_require(device, recorder->vk->BeginCommandBuffer(recording->commands, &info)))
+        return false;
+    recording->serial = ++device->timeline->begun;
+    recorder->commands = recording->commands;
+    return true;
+}
+
+static VkResult recorder_hand_over(Recorder *recorder, Serial serial) {
+    // Swapchain images are the only things waited for, and a batch seldom needs more than one.
+    const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .pWaitDstStageMask = &stages};
+    array_for_each (wait, &recorder->waits) {
+        info.waitSemaphoreCount = 1;
+        info.pWaitSemaphores = wait;
+        if (wait + 1 == recorder->waits.items + recorder->waits.count) break;
+        VkResult result = recorder->vk->QueueSubmit(recorder->queue, 1, &info, VK_NULL_HANDLE);
+        if (result != VK_SUCCESS) return result;
+    }
+    VkSemaphore signals[] = {recorder->device->timeline->semaphore, recorder->signal};
+    info.commandBufferCount = 1;
+    info.pCommandBuffers = &recorder->commands;
+    info.signalSemaphoreCount = recorder->signal ? 2 : 1;
+    info.pSignalSemaphores = signals;
+    info.pNext = &(VkTimelineSemaphoreSubmitInfo){
+        .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+        .signalSemaphoreValueCount = info.signalSemaphoreCount,
+        .pSignalSemaphoreValues = (Serial[]){serial, 0},
+    };
+    return recorder->vk->QueueSubmit(recorder->queue, 1, &info, VK_NULL_HANDLE);
+}
+
+Serial recorder_flush(Recorder *recorder) {
+    WGPUDevice device = recorder->device;
+    Timeline *timeline = device->timeline;
+    if (!recorder->commands) return timeline->submitted;
+    if (!device->failure && gather_apply(recorder)) {
+        barrier_conclude(recorder, recorder->writes_readback);
+        if (vulkan_require(device, recorder->vk->EndCommandBuffer(recorder->commands)) &&
+            vulkan_require(device, recorder_hand_over(recorder, timeline->begun)))
+            timeline->submitted = timeline->begun;
+    }
+    recorder->commands = VK_NULL_HANDLE;
+    recorder->signal = VK_NULL_HANDLE;
+    recorder->waits.count = 0;
+    recorder->work = 0;
+    recorder->is_deferred = recorder->writes_readback = false;
+    return timeline->begun;
+}
+
+bool recorder_submit(Recorder *recorder) {
+    WGPUDevice device = recorder->device;
+    if (recorder->commands && recorder->work < SUBMISSION_WORK && !device->failure &&
+        device->timeline->submitted - timeline_poll(device) >= BUSY_DEPTH)
+        recorder->is_deferred = true;
+    else
+        recorder_flush(recorder);
+    return recorder->is_deferred;
+}
+
+void recorder_finish(WGPUDevice device) {
+    timeline_wait(device, recorder_flush(device->recorder), FOREVER);
+}
+
+void recorder_wait_for_image(WGPUDevice device, VkSemaphore acquired) {
+    Recorder *recorder = device->recorder;
+    // Earlier work need not wait for the image.
+    if (recorder->is_deferred) recorder_flush(recorder);
+    if (recorder_open(recorder) && !array_push(&recorder->waits, acquired))
+        vulkan_require(device, VK_ERROR_OUT_OF_HOST_MEMORY);
+}
+
+VkQueue recorder_prepare_present(WGPUDevice device, WGPUTexture texture, VkSemaphore ready) {
+    Recorder *recorder = device->recorder;
+    Barriers *barriers = &recorder->barriers;
+    Subresources whole = {.aspects = VK_IMAGE_ASPECT_COLOR_BIT, .level_count = 1, .layer_count = 1};
+    texture->resource.is_used = true;
+    if (!recorder_open(recorder) || !gather_apply(recorder) ||
+        !texture_initialize(recorder, texture, whole))
+        return VK_NULL_HANDLE;
+    barriers->wanted.items[barriers->wanted.count++] =
+        (Displacement){.image = texture->handle,
+                       .subresources = whole,
+                       .layout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+                       .resting = texture_resting_layout(texture)};
+    barrier_issue(recorder, barriers->domain);
+    // It leaves the queue, and is not to be put back.
+    barriers->displaced.count = 0;
+    recorder->signal = ready;
+    recorder_flush(recorder);
+    return device->failure ? VK_NULL_HANDLE : recorder->queue;
+}
