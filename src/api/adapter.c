@@ -94,10 +94,6 @@ static WGPUAdapterType adapter_type(VkPhysicalDeviceType type) {
     }
 }
 
-static WGPUStringView string_view_of(const char *string) {
-    return (WGPUStringView){string, string ? strlen(string) : 0};
-}
-
 // Only `device` and `description` are allocated.
 void wgpuAdapterInfoFreeMembers(WGPUAdapterInfo info) {
     free((void *)info.device.data);

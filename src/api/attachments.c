@@ -15,7 +15,7 @@ static WGPUExtent3D view_size(WGPUTextureView view) {
 static bool view_check_renderable(Error *error, WGPUDevice device, WGPUTextureView view,
                                   const char *role, Attachments *attachments) {
     if (!object_check(error, device, view, role) ||
-        !texture_usage_check(error, view, view->usage, WGPUTextureUsage_RenderAttachment))
+        !texture_check_has_usage(error, view, view->usage, WGPUTextureUsage_RenderAttachment))
         return false;
     Subresources part = view->subresources;
     if (part.level_count != 1 || part.layer_count != 1)

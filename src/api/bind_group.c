@@ -97,7 +97,7 @@ static bool bind_sampler(Error *error, const Target *target, WGPUSampler sampler
 
 static bool view_check_shape(Error *error, const Target *target, WGPUTextureView view,
                              WGPUTextureViewDimension dimension, WGPUTextureUsage usage) {
-    if (!texture_usage_check(error, view, view->usage, usage)) return false;
+    if (!texture_check_has_usage(error, view, view->usage, usage)) return false;
     if (view->dimension != dimension)
         return fail(error, "It is %s, but %s is \"%s\". Create the view with the dimension \"%s\".",
                     binding_slot_describe(target->slot).text, NAME(view),
@@ -316,7 +316,7 @@ static WGPUBindGroup bind_group_create(Error *error, WGPUDevice device,
         return NULL;
     WGPUBindGroup group = table_take_block(layout->table);
     if (!group) {
-        (void)fail_out_of_memory(error, "The host ran out of memory.");
+        (void)fail_host_memory(error);
         return NULL;
     }
     *group = (struct WGPUBindGroupImpl){

@@ -125,7 +125,7 @@ static BindingTable *table_create(Error *error, WGPUDevice device, SlotList list
     size_t slots_size = list.count * sizeof *list.slots;
     BindingTable *table = malloc(sizeof *table + slots_size + limit * sizeof(uint16_t));
     if (!table) {
-        (void)fail_out_of_memory(error, "The host ran out of memory.");
+        (void)fail_host_memory(error);
         return NULL;
     }
     *table = (BindingTable){.slot_count = list.count,
@@ -137,8 +137,7 @@ static BindingTable *table_create(Error *error, WGPUDevice device, SlotList list
     if (table_index_slots(error, table) &&
         binding_tables_check_limits(error, device, &(const BindingTable *){table}, 1) &&
         vulkan_binding_table_create(error, device, table) &&
-        (map_insert(&device->binding_tables.map, hash, table) ||
-         fail_out_of_memory(error, "The host ran out of memory.")))
+        (map_insert(&device->binding_tables.map, hash, table) || fail_host_memory(error)))
         return table;
     table_free(device, table);
     return NULL;

@@ -4,6 +4,7 @@
 #include "api/future.h"
 #include "vulkan/clear.h"
 #include "vulkan/copy.h"
+#include "vulkan/result.h"
 #include "vulkan/timeline.h"
 
 #include <string.h>
@@ -218,8 +219,7 @@ static bool mapping_claim(Error *error, Mapping *mapping, uint64_t offset, uint6
     if (!mapping_check_overlap(error, mapping, range)) return false;
     if (!(access & ACCESS_KEEP)) return true;
     mapping->ranges_end = MAX(mapping->ranges_end, range.end);
-    return array_push(&mapping->ranges, range) ||
-           fail_out_of_memory(error, "The host ran out of memory.");
+    return array_push(&mapping->ranges, range) || fail_host_memory(error);
 }
 
 static char *buffer_get_range(WGPUBuffer buffer, uint64_t offset, uint64_t size,

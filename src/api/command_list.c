@@ -62,17 +62,12 @@ void command_lists_finish(WGPUDevice device) {
 
 void command_list_grow(CommandList *list) {
     size_t used = (size_t)(list->cursor - list->commands);
-    size_t size = 2 * (size_t)(list->end - list->commands);
-    char *commands = list->is_exhausted ? NULL : realloc(list->commands, size);
-    if (commands) {
-        list->commands = commands;
-        list->end = commands + size;
-    } else {
-        // The list will never be replayed, so later commands may overwrite earlier ones.
-        list->is_exhausted = true;
-        used = 0;
-    }
-    list->cursor = list->commands + used;
+    uint32_t size = (uint32_t)(list->end - list->commands);
+    list->is_exhausted =
+        list->is_exhausted || !array_grow(NULL, &list->commands, &size, size + 1, 1);
+    // An exhausted list is never replayed, so later commands may overwrite earlier ones.
+    list->cursor = list->commands + (list->is_exhausted ? 0 : used);
+    list->end = list->commands + size;
 }
 
 void command_list_hold_new(CommandList *list, Object *object) {

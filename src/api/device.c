@@ -52,7 +52,7 @@ void device_fail_creation(WGPUInstance instance, const WGPUDeviceDescriptor *des
 
 static bool device_start(Error *error, WGPUDevice device) {
     if (!device || !object_placeholders_create(device) || !allocator_create(device))
-        return fail_out_of_memory(error, "The host ran out of memory.");
+        return fail_host_memory(error);
     return vulkan_device_create(error, device) && timeline_create(error, device) &&
            recorder_create(error, device);
 }
@@ -120,6 +120,7 @@ void device_lose(WGPUDevice device, WGPUDeviceLostReason reason, const char *mes
     object_retain(device);
     watcher_stop(device);
     device_await_error_callbacks(device);
+    wgpuDeviceSetLoggingCallback(device, (WGPULoggingCallbackInfo){0});
     futures_advance(device->instance, device);
     object_release(device);
 }

@@ -73,7 +73,7 @@ CommandList *encoder_take_list(Error *error, Encoder *encoder) {
         *error = encoder->error;
         encoder->error = (Error){0};
     }
-    if (list->is_exhausted) (void)fail_out_of_memory(error, "The host ran out of memory.");
+    if (list->is_exhausted) (void)fail_host_memory(error);
     if (!error->type) return list;
     command_list_release(encoder->object.device, list);
     return NULL;

@@ -52,7 +52,6 @@ void futures_close(WGPUInstance instance);
 
 // What a callback is told: nothing on success, and otherwise the reason.
 static inline WGPUStringView callback_message(const Error *error, bool is_cancelled) {
-    static const char cancelled[] = "The instance was released first.";
-    if (is_cancelled) return (WGPUStringView){cancelled, sizeof cancelled - 1};
+    if (is_cancelled) return future_cancellation_message();
     return error->type ? error_message(error) : (WGPUStringView){NULL, 0};
 }

@@ -67,9 +67,7 @@ static BindingSlot *draft_find(GroupDraft *draft, uint32_t binding) {
 
 static bool draft_add(Error *error, GroupDraft *draft, BindingSlot slot) {
     BindingSlot *earlier = draft_find(draft, slot.binding);
-    if (!earlier)
-        return array_push(&draft->slots, slot) ||
-               fail_out_of_memory(error, "The host ran out of memory.");
+    if (!earlier) return array_push(&draft->slots, slot) || fail_host_memory(error);
     if (!slot_serves(earlier, &slot))
         return fail(error,
                     "It is %s, but the other stage has %s there. Give one of them another binding "
@@ -109,7 +107,7 @@ static bool layout_add_group(Error *error, Pipeline *pipeline, uint32_t index, G
     for (uint32_t i = 0; i < index; i++)
         if (groups[i] && groups[i]->table == table) identity = groups[i]->identity;
     groups[index] = bind_group_layout_create(device, table, identity, pipeline->origin, index);
-    return groups[index] || fail_out_of_memory(error, "The host ran out of memory.");
+    return groups[index] || fail_host_memory(error);
 }
 
 // The specification's default pipeline layout.
@@ -117,8 +115,7 @@ static bool layout_derive(Error *error, Pipeline *pipeline) {
     WGPUPipelineLayout layout = pipeline->layout = object_create(
         pipeline->object.device, OBJECT_PIPELINE_LAYOUT, sizeof *layout, (WGPUStringView){0});
     pipeline->origin = layout_origin_create(pipeline);
-    if (!layout || !pipeline->origin)
-        return fail_out_of_memory(error, "The host ran out of memory.");
+    if (!layout || !pipeline->origin) return fail_host_memory(error);
     GroupDraft drafts[MAX_BIND_GROUPS] = {0};
     bool is_valid = true;
     for (int i = 0; is_valid && i < MAX_PIPELINE_STAGES && pipeline->stages[i].module; i++) {
@@ -242,7 +239,7 @@ static bool pipeline_list_late_sizes(Error *error, Pipeline *pipeline) {
         pipeline->late_size_starts[group + 1] = (uint16_t)sizes.count;
     }
     pipeline->late_sizes = sizes.items;
-    return has_room || fail_out_of_memory(error, "The host ran out of memory.");
+    return has_room || fail_host_memory(error);
 }
 
 static bool stage_uses(const PipelineStage *stage, uint32_t group, uint32_t binding) {

@@ -174,7 +174,7 @@ static bool begin_occlusion_query(WGPURenderPassEncoder self, uint32_t index) {
         return fail(error, "Query %u is still open. Call endOcclusionQuery first.",
                     self->active_query);
     if (!self->written_queries) self->written_queries = calloc(1, sizeof *self->written_queries);
-    if (!self->written_queries) return fail_out_of_memory(error, "The host ran out of memory.");
+    if (!self->written_queries) return fail_host_memory(error);
     if (query_mask_has(self->written_queries, index))
         return fail(error, "Query %u was already written in this pass. Use another index.", index);
     query_mask_add(self->written_queries, index);

@@ -1,18 +1,14 @@
 #include "api/texel_copy.h"
 
+#include "api/texture.h"
 #include "core/enum_names.h"
 
-bool texture_usage_check(Error *error, const void *object, WGPUTextureUsage usage,
-                         WGPUTextureUsage needed) {
-    if (LIKELY(usage & needed)) return true;
-    Text has = {0}, needs = {0};
-    texture_usage_describe(&has, usage);
-    texture_usage_describe(&needs, needed);
-    (void)fail(error, "%s has the usage %s, but this needs %s. Add %s when you create the texture.",
-               NAME(object), text_string(&has), text_string(&needs), text_string(&needs));
-    text_finish(&has);
-    text_finish(&needs);
-    return false;
+bool texture_check_has_usage(Error *error, const void *object, WGPUTextureUsage usage,
+                             WGPUTextureUsage needed) {
+    return LIKELY(usage & needed) ||
+           fail(error,
+                "%s has the usage %s, but this needs %s. Add that when you create the texture.",
+                NAME(object), texture_usage_phrase(usage).text, texture_usage_phrase(needed).text);
 }
 
 static bool region_check_box(Error *error, const TextureRegion *region, WGPUExtent3D size) {
@@ -55,7 +51,7 @@ bool region_resolve(Error *error, WGPUDevice device, const WGPUTexelCopyTextureI
     WGPUTexture texture = info->texture;
     if (!object_check(error, device, texture,
                       usage == WGPUTextureUsage_CopySrc ? "source" : "destination") ||
-        !texture_usage_check(error, texture, texture->usage, usage))
+        !texture_check_has_usage(error, texture, texture->usage, usage))
         return false;
     if (info->mipLevel >= texture->level_count)
         return fail(error, "There is no mip level %u in %s, which has %u. Use a lower level.",

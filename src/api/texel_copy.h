@@ -17,5 +17,5 @@ bool linear_layout_resolve(Error *error, const TextureRegion *region, WGPUExtent
                            uint64_t data_size, LinearLayout *layout);
 
 // `object` is a texture or a view, whose usage is `usage`.
-bool texture_usage_check(Error *error, const void *object, WGPUTextureUsage usage,
-                         WGPUTextureUsage needed);
+bool texture_check_has_usage(Error *error, const void *object, WGPUTextureUsage usage,
+                             WGPUTextureUsage needed);

@@ -7,6 +7,8 @@
 #include "base/array.h"
 #include "core/instance.h"
 
+#include <sheaf/compatibility.h>
+
 // Counts the command buffers given to Vulkan. The GPU signals each as it finishes.
 typedef uint64_t Serial;
 
@@ -62,6 +64,7 @@ struct WGPUDeviceImpl {
         uint32_t count;
     } spare_lists;
 
+    WGPULoggingCallbackInfo logging; // guarded by the instance's `log.lock`
     _Atomic uint64_t last_identity;
     Object *placeholders[DEVICE_CHILD_TYPE_COUNT];
     struct WGPUQueueImpl queue;

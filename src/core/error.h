@@ -22,6 +22,7 @@ COLD PRINTF_LIKE(3) void error_set(Error *error, WGPUErrorType type, const char 
 #define fail(error, ...) (error_set(error, WGPUErrorType_Validation, __VA_ARGS__), false)
 #define fail_out_of_memory(error, ...) \
     (error_set(error, WGPUErrorType_OutOfMemory, __VA_ARGS__), false)
+#define fail_host_memory(error) fail_out_of_memory(error, "The host ran out of memory.")
 #define fail_internal(error, ...) (error_set(error, WGPUErrorType_Internal, __VA_ARGS__), false)
 
 // Puts text, such as the call or member at fault, in front of the message.
