@@ -6,6 +6,7 @@
 #include "mailbox.h"
 #include "reader.h"
 
+#include <ctype.h>
 #include <sheaf/sheaf.h>
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "a userdata holds two 32-bit numbers");
@@ -45,6 +46,26 @@ static void on_adapter(WGPURequestAdapterStatus status, WGPUAdapter adapter, WGP
          (Event){.status = status, .object = adapter, .type = OBJECT_ADAPTER, .message = message});
 }
 
+// Compares letters and digits only, so a name matches both as the driver and as JavaScript spell
+// it.
+static bool name_contains(const char *name, const char *part) {
+    for (const char *start = name; *start; start++) {
+        const unsigned char *have = (const void *)start, *want = (const void *)part;
+        while (*want && (*have || !isalnum(*want))) {
+            if (!isalnum(*want))
+                want++;
+            else if (!isalnum(*have))
+                have++;
+            else if (tolower(*have) == tolower(*want))
+                have++, want++;
+            else
+                break;
+        }
+        if (!*want) return true;
+    }
+    return false;
+}
+
 // Whether the adapter's name contains `wanted`. Either way, the name is added to `names`.
 static bool adapter_is_named(WGPUAdapter adapter, const char *wanted, Text *names) {
     WGPUAdapterInfo info = WGPU_ADAPTER_INFO_INIT;
@@ -53,7 +74,7 @@ static bool adapter_is_named(WGPUAdapter adapter, const char *wanted, Text *name
     uint32_t start = names->length;
     text_append(names, info.device.data, info.device.length);
     wgpuAdapterInfoFreeMembers(info);
-    return strcasestr(text_string(names) + start, wanted);
+    return name_contains(text_string(names) + start, wanted);
 }
 
 void run_instance_find_adapter(Reader *reader, WGPUInstance instance, uint32_t request,

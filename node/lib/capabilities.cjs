@@ -6,9 +6,14 @@ const { INTERNAL } = require('./interface.cjs');
 const native = require('./native.cjs');
 const { GPUSupportedFeatures } = require('./setlike.cjs');
 
+/** The specification's "normalized identifier string". @param {string} name */
+const normalized = (name) => (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-');
+
 /** @param {number} id of an adapter or device */
 function capabilitiesOf(id) {
   const { features, limits, info } = native.describe(id);
+  info.description = `${info.device}, ${info.description}`;
+  for (const key of ['vendor', 'architecture', 'device']) info[key] = normalized(info[key]);
   const featureNames = new Set(features.map((code) => enums.FeatureName.spelling(code)));
   return {
     featureNames,

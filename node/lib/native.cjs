@@ -24,7 +24,7 @@ const { resolve } = require('node:path');
  * @property {(id: number, offset: number, copy: ArrayBuffer, write: boolean) => void} copyMappedRange
  * @property {(range: ArrayBuffer) => void} detach
  *
- * @typedef {{features: number[], limits: Record<string, number>, info: object, refusals: string}} Description
+ * @typedef {{features: number[], limits: Record<string, number>, info: Record<string, any>, refusals: string}} Description
  */
 
 const platform = `${process.platform}-${process.arch}`;

@@ -103,4 +103,4 @@ if (!adapter) {
   console.error(`There is no adapter. ${provider.whyNoAdapter?.(gpu) ?? ''}`);
   process.exit(1);
 }
-send({ adapter: `${adapter.info.device} ${adapter.info.description}`.trim() });
+send({ adapter: adapter.info.description });
