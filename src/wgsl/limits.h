@@ -3,7 +3,7 @@
 #pragma once
 
 enum {
-    WGSL_MAX_SOURCE_SIZE = 64 << 20,
+    WGSL_MAX_SOURCE_SIZE = 32 << 20,
     WGSL_MAX_TOKEN_SIZE = 65535,
     WGSL_MAX_BRACKET_DEPTH = 1024,   // of an expression as written, parentheses included
     WGSL_MAX_EXPRESSION_DEPTH = 256, // of its tree, where an operator chain counts once

@@ -9,6 +9,14 @@ void parser_fail_expecting(Parser *parser, const char *expected) {
         checker_fail(
             checker, span, "'%s' is reserved%s; choose another name", span_text(checker, span),
             token->name->text[0] == '_' ? ", like all that starts with two underscores" : "");
+    TokenKind previous = token == parser->lexer.tokens.items ? TOKEN_SEMICOLON : token[-1].kind;
+    if (previous == TOKEN_TEMPLATE_END &&
+        (token->kind == TOKEN_IDENTIFIER || token->kind == TOKEN_NUMBER) && parser->bracket_depth)
+        checker_fail(checker, token_span(&token[-1]),
+                     "this '>' ends a template list; if '<' and '>' are comparisons, put each in "
+                     "parentheses");
+    if (token->kind == TOKEN_LESS && previous >= TOKEN_IDENTIFIER)
+        checker_fail(checker, span, "this template list is never closed with '>'");
     // A missing terminator is missing from the line before.
     if (token->kind == TOKEN_END || !strcmp(expected, "';'"))
         span = (Span){parser->previous_end, 0};

@@ -55,7 +55,7 @@ const char *span_text(Checker *checker, Span span) {
 static sheaf_wgsl_position source_locate(const char *source, uint32_t offset) {
     uint32_t line = 1, line_start = 0;
     for (uint32_t i = 0; i < offset;) {
-        uint32_t size = unicode_line_break(source + i);
+        uint32_t size = (int8_t)source[i] > '\r' ? 0 : unicode_line_break(source + i);
         i += size ? size : 1;
         if (size && i <= offset) {
             line++;
@@ -94,7 +94,8 @@ static void page_add_excerpt(Page *page, const sheaf_wgsl_module *module, Span s
     const char *source = module->source;
     uint32_t line_start = span.offset - (position.column - 1), start = line_start;
     uint32_t end = span.offset;
-    while (end < module->source_length && !unicode_line_break(source + end)) end++;
+    uint32_t furthest = MIN(module->source_length, span.offset + 2 * MAX_EXCERPT_SIZE);
+    while (end < furthest && !unicode_line_break(source + end)) end++;
     if (end - start > MAX_EXCERPT_SIZE && span.offset - start > EXCERPT_LEAD) {
         start = span.offset - EXCERPT_LEAD;
         while (start < span.offset && (source[start] & 0xC0) == 0x80) start++;

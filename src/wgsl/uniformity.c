@@ -259,6 +259,7 @@ static Node statement_analyze(Analysis *analysis, const Statement *statement, No
 
 static void declaration_analyze(Analysis *analysis, const Declaration *declaration, Node flow) {
     Local *local = &analysis->graph.locals.items[declaration->index];
+    local->is_in_scope = true;
     if (declaration->type->kind == TYPE_POINTER) {
         Place place = place_analyze(analysis, declaration->initializer, flow);
         local->address = place.address;
@@ -278,6 +279,20 @@ static void assignment_analyze(Analysis *analysis, const Expression *target,
                    ? place_load(analysis, place, target->span)
                    : NODE_UNIFORM;
     place_store(analysis, place, join(analysis, old, value_analyze(analysis, value, flow)), flow);
+}
+
+// The scope of what they declare is the caller's to end.
+static Node statements_analyze(Analysis *analysis, const Statement *first, Node flow) {
+    for (const Statement *statement = first; statement;
+         statement = statement->behavior & BEHAVIOR_NEXT ? statement->next : NULL)
+        flow = statement_analyze(analysis, statement, flow);
+    return flow;
+}
+
+static void scope_end(Analysis *analysis, const Statement *first) {
+    for (const Statement *statement = first; statement; statement = statement->next)
+        if (statement->kind == STATEMENT_DECLARATION)
+            analysis->graph.locals.items[statement->declaration->index].is_in_scope = false;
 }
 
 // One of several alternatives, each of which starts from the same values.
@@ -330,7 +345,8 @@ static Node loop_carry(Analysis *analysis, const Statement *statement) {
                   (statement->loop.writes_end - statement->loop.writes_begin) / 2);
     for (uint32_t i = statement->loop.writes_begin; i < statement->loop.writes_end; i++) {
         uint32_t local = analysis->function->facts->writes.items[i]->index;
-        if (graph->locals.items[local].value >= first) continue;
+        if (!graph->locals.items[local].is_in_scope || graph->locals.items[local].value >= first)
+            continue;
         Node node = graph_add(graph, NODE_JOIN, (Span){local, 0});
         graph_link(graph, node, graph->locals.items[local].value);
         graph_assign(graph, local, node);
@@ -356,7 +372,7 @@ static Node loop_analyze(Analysis *analysis, const Statement *statement, Node fl
     merge_begin(graph, analysis->break_merge = &breaks);
     Node inside = exit_analyze(analysis, statement->loop.condition, start);
     merge_begin(graph, analysis->continue_merge = &continues);
-    inside = statement_analyze(analysis, statement->loop.body, inside);
+    inside = statements_analyze(analysis, statement->loop.body->block.first, inside);
     if (statement->loop.body->behavior & BEHAVIOR_NEXT) merge_add_path(graph, &continues);
     merge_end(graph, &continues);
     if (statement->loop.body->behavior & (BEHAVIOR_NEXT | BEHAVIOR_CONTINUE)) {
@@ -368,6 +384,8 @@ static Node loop_analyze(Analysis *analysis, const Statement *statement, Node fl
             graph_link(graph, node,
                        graph->locals.items[graph->nodes.items[node].span.offset].value);
     }
+    scope_end(analysis, statement->loop.body->block.first);
+    scope_end(analysis, statement->loop.initializer);
     merge_end(graph, &breaks);
     analysis->break_merge = outer_break;
     analysis->continue_merge = outer_continue;
@@ -389,10 +407,8 @@ static void return_analyze(Analysis *analysis, const Expression *value, Node flo
 static Node statement_analyze(Analysis *analysis, const Statement *statement, Node flow) {
     switch (statement->kind) {
     case STATEMENT_BLOCK:
-        for (const Statement *inner = statement->block.first; inner; inner = inner->next) {
-            flow = statement_analyze(analysis, inner, flow);
-            if (!(inner->behavior & BEHAVIOR_NEXT)) break;
-        }
+        flow = statements_analyze(analysis, statement->block.first, flow);
+        scope_end(analysis, statement->block.first);
         break;
     case STATEMENT_DECLARATION: declaration_analyze(analysis, statement->declaration, flow); break;
     case STATEMENT_ASSIGN:
@@ -449,7 +465,7 @@ static void parameter_analyze(Analysis *analysis, const Declaration *declaration
         return;
     }
     local->value = local->address = input_add(analysis, NODE_PARAMETER, declaration->index);
-    local->is_whole = true;
+    local->is_whole = local->is_in_scope = true;
     if (!type_is_function_pointer(type)) return;
     local->value = input_add(analysis, NODE_CONTENTS, declaration->index);
     facts->summary->parameters[declaration->index].final_contents =

@@ -57,7 +57,7 @@ void graph_search(Graph *graph, Node start) {
 
 void graph_assign(Graph *graph, uint32_t local, Node value) {
     Local *state = &graph->locals.items[local];
-    if (state->value == value) return;
+    if (state->value == value || !state->is_in_scope) return;
     array_push_in(graph->checker->scratch, &graph->log,
                   (Change){local, state->value, state->last_change});
     state->value = value;
@@ -101,6 +101,7 @@ void merge_add_path(Graph *graph, Merge *merge) {
     for (; merge->seen < graph->log.count; merge->seen++) {
         const Change *change = &graph->log.items[merge->seen];
         const Local *local = &graph->locals.items[change->local];
+        if (!local->is_in_scope) continue;
         // The paths that came before its first change brought the old value.
         if (change->previous < merge->begin && merge->path_count)
             graph_link(graph, merge_phi(graph, merge, change->local), change->before);

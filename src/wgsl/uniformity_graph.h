@@ -52,9 +52,10 @@ typedef struct Phi {
 } Phi;
 
 typedef struct {
-    Node value;    // for a function-space pointer parameter, its contents
-    Node address;  // of a pointer
-    bool is_whole; // a pointer to all of its variable
+    Node value;       // for a function-space pointer parameter, its contents
+    Node address;     // of a pointer
+    bool is_whole;    // a pointer to all of its variable
+    bool is_in_scope; // if not, its changes are ignored
     uint32_t last_change;
     Phi *phis; // of the open merges, innermost first
 } Local;
