@@ -2,7 +2,14 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { VALIDATION_ENVIRONMENT, parseOptions, root, run, runForEach, runSteps } from './commands.js';
+import {
+  VALIDATION_ENVIRONMENT,
+  parseOptions,
+  root,
+  run,
+  runForEach,
+  runSteps,
+} from './commands.js';
 
 const USAGE = `Usage: ./run test [OPTION...] [PATTERN]
 
