@@ -126,7 +126,14 @@ const shaders = findShaders();
 const samples = [];
 /** @type {string[]} */
 const failures = [];
-const adapters = new Set();
+/** Keyed by letters and digits alone, since implementations respell the name. */
+const adapters = new Map();
+
+/** @param {string} name */
+function noteAdapter(name) {
+  const key = name.toLowerCase().replace(/\W/g, '');
+  if (!adapters.has(key)) adapters.set(key, name);
+}
 
 /** Runs jobs in one process. One that fails costs only itself. @param {Program} program @param {Job[]} jobs */
 function measure(program, jobs) {
@@ -143,7 +150,7 @@ function measure(program, jobs) {
         language: program.language,
         program: program.name,
       });
-    else adapters.add(line.adapter);
+    else noteAdapter(line.adapter);
   }
   if (!failure) return;
   const failed = jobs.findIndex((job) =>
@@ -189,7 +196,7 @@ for (let round = 0; round < Number(options.runs ?? 3); round++) {
 }
 
 const rows = summarize(samples);
-const machine = `${[...adapters].join(' and ')}; ${cpus()[0].model}, ${cpus().length} cores`;
+const machine = `${[...adapters.values()].join(' and ')}; ${cpus()[0].model}, ${cpus().length} cores`;
 const report = [machine, tables(rows), ...failures.map((text) => `FAILED ${text}`)].join('\n\n');
 const output = options.output ?? built;
 mkdirSync(output, { recursive: true });

@@ -7,12 +7,18 @@ set_target_properties(sheaf_shared PROPERTIES EXPORT_NAME webgpu)
 set_target_properties(sheaf_static PROPERTIES EXPORT_NAME webgpu_static)
 install(TARGETS sheaf_shared sheaf_static EXPORT SheafTargets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(SHEAF_BUILD_TOOL)
+    file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(sheaf_tool PROPERTIES INSTALL_RPATH $ORIGIN/${lib_from_bin})
+    install(TARGETS sheaf_tool EXPORT SheafTargets)
+endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/sheaf)
 
 install(EXPORT SheafTargets NAMESPACE Sheaf:: DESTINATION ${config_folder})
 write_basic_package_version_file(SheafConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/SheafConfig.cmake ${PROJECT_BINARY_DIR}/SheafConfigVersion.cmake
+install(FILES cmake/SheafConfig.cmake cmake/ShaderHeader.cmake
+              ${PROJECT_BINARY_DIR}/SheafConfigVersion.cmake
         DESTINATION ${config_folder})
 
 file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
