@@ -15,4 +15,4 @@ set_tests_properties(example_pictures PROPERTIES
 
 add_test(NAME example_compute COMMAND example_compute)
 set_tests_properties(example_compute PROPERTIES
-    PASS_REGULAR_EXPRESSION "^1 to 10000 take 849666 steps in all. 6171 takes the most: 261.\n$")
+    PASS_REGULAR_EXPRESSION "1 to 10000 take 849666 steps in all. 6171 takes the most: 261\\.")
