@@ -29,9 +29,12 @@ function inspectAttributes(depth, options, inspect) {
   if (depth < 0) return `[${name}]`;
   /** @type {Record<string, unknown>} */
   const attributes = {};
-  for (const key in this) if (typeof this[key] !== 'function') attributes[key] = this[key];
-  const shown = this[Symbol.iterator] ? [...this] : attributes;
-  return `${name} ${inspect(shown, { ...options, depth })}`;
+  try {
+    for (const key in this) if (typeof this[key] !== 'function') attributes[key] = this[key];
+    return `${name} ${inspect(this[Symbol.iterator] ? [...this] : attributes, { ...options, depth })}`;
+  } catch {
+    return `[an object that only inherits from ${name}]`;
+  }
 }
 
 /** @param {string} name @param {Record<string, number>} constants */

@@ -92,7 +92,7 @@ WGPUBuffer wgpuDeviceCreateBuffer(WGPUDevice device, const WGPUBufferDescriptor 
     Error error = {0};
     WGPUBuffer buffer = buffer_create(&error, device, descriptor);
     if (descriptor->mappedAtCreation && !(buffer && mapping_begin_at_creation(buffer))) {
-        instance_log(device->instance, SHEAF_LOG_ERROR,
+        instance_log(device->instance, SHEAF_LOG_WARNING,
                      "createBuffer: No memory is left to map %" PRIu64 " bytes at creation.",
                      descriptor->size);
         error_finish(&error);

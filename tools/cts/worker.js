@@ -38,6 +38,10 @@ const { TestCaseRecorder } = suite.require('./common/internal/logging/test_case_
 // The suite makes an Error or more for every subcase, and most of its time can go to their stacks.
 Error.stackTraceLimit = 5;
 
+const countMembers = () =>
+  Object.values(provider.globals).flatMap((each) => Reflect.ownKeys(each.prototype ?? each)).length;
+const memberCount = countMembers();
+
 class Recorder extends TestCaseRecorder {
   /** @param {Error} note */
   info(note) {
@@ -65,9 +69,12 @@ async function runCase(file, testCase) {
   problems = [];
   const status = isFailure ? 'fail' : outcome.status;
   const log = status === 'pass' ? undefined : lines.join('\n').slice(0, MOST_LOG_CHARACTERS);
-  // After one failure to get a device, the suite fails every later case.
+  // After one failure to get a device, the suite fails every later case. And a case that leaves
+  // its patches on WebGPU's classes would fail others.
   const isSpent =
-    Boolean(log?.includes('not retrying')) || process.memoryUsage.rss() > MOST_RESIDENT_BYTES;
+    Boolean(log?.includes('not retrying')) ||
+    countMembers() !== memberCount ||
+    process.memoryUsage.rss() > MOST_RESIDENT_BYTES;
   send({ result: { status, milliseconds: Math.round(outcome.timems), log }, isSpent });
   return isSpent;
 }
