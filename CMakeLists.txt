@@ -48,7 +48,7 @@ sheaf_require_header(xxhash.h libxxhash-dev)
 find_package(Threads REQUIRED)
 set(SHEAF_SYSTEM_LIBRARIES m ${CMAKE_DL_LIBS} Threads::Threads)
 
-# Compiled once for both libraries. Tests of internals link these objects directly.
+# Compiled once for both libraries.
 file(GLOB SHEAF_SOURCES CONFIGURE_DEPENDS src/*/*.c)
 add_library(sheaf_objects OBJECT ${SHEAF_SOURCES})
 target_include_directories(sheaf_objects PUBLIC include src)
@@ -77,6 +77,10 @@ set_target_properties(sheaf_shared PROPERTIES
 target_link_options(sheaf_shared PRIVATE LINKER:-Bsymbolic-functions)
 add_library(Sheaf::webgpu ALIAS sheaf_shared)
 add_library(Sheaf::webgpu_static ALIAS sheaf_static)
+
+# For tests and the Node addon, which use internal names. It is never installed.
+add_library(sheaf_internal STATIC EXCLUDE_FROM_ALL)
+target_link_libraries(sheaf_internal PUBLIC sheaf_objects)
 
 if(SHEAF_BUILD_TESTS)
     enable_testing()

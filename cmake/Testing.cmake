@@ -1,10 +1,6 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 find_program(NODE_PROGRAM node REQUIRED)
 
-# Every internal name stays visible here, and the linker takes only the objects that a test uses.
-add_library(sheaf_internal STATIC EXCLUDE_FROM_ALL)
-target_link_libraries(sheaf_internal PUBLIC sheaf_objects)
-
 # sheaf_add_test(NAME SOURCE...) builds the cmocka program test_NAME and gives it to CTest as NAME.
 # It may include from src/, and runs in the folder of its sources.
 function(sheaf_add_test name)

@@ -19,7 +19,7 @@ set_target_properties(sheaf_node PROPERTIES
 target_include_directories(sheaf_node PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(sheaf_node SYSTEM PRIVATE ${NODE_API_INCLUDE_DIR})
 target_compile_definitions(sheaf_node PRIVATE NAPI_VERSION=8)
-target_link_libraries(sheaf_node PRIVATE Sheaf::webgpu_static)
+target_link_libraries(sheaf_node PRIVATE sheaf_internal)
 # The library's symbols stay private, so another WebGPU in the process cannot take their place. The
 # addon is never unloaded, because the library's threads can outlast the worker that loaded it.
 target_link_options(sheaf_node PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
