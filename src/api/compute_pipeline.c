@@ -86,10 +86,10 @@ WGPUFuture wgpuDeviceCreateComputePipelineAsync(WGPUDevice device,
     Recipe recipe;
     compute_recipe_prepare(&error, &recipe, device, descriptor);
     return recipe_build_later(&error, &recipe, "createComputePipelineAsync",
-                              (PipelineRequest){.future.mode = info.mode,
-                                                .compute_callback = info.callback,
-                                                .userdata1 = info.userdata1,
-                                                .userdata2 = info.userdata2});
+                              (PipelineCallback){.mode = info.mode,
+                                                 .compute = info.callback,
+                                                 .userdata1 = info.userdata1,
+                                                 .userdata2 = info.userdata2});
 }
 
 void compute_pipeline_finish(WGPUComputePipeline pipeline) {

@@ -145,7 +145,9 @@ static bool stage_compile(Error *error, const Pipeline *pipeline, const Pipeline
 
 static void recipe_compile(Error *error, const Recipe *recipe) {
     Pipeline *pipeline = recipe->pipeline;
-    if (error->type || !device_check_alive(error, pipeline->object.device)) return;
+    if (error->type || pipeline->object.is_placeholder ||
+        !device_check_alive(error, pipeline->object.device))
+        return;
     sheaf_spirv code[MAX_PIPELINE_STAGES] = {0};
     for (size_t i = 0; i < MAX_PIPELINE_STAGES && pipeline->stages[i].module && !error->type; i++)
         stage_compile(error, pipeline, &pipeline->stages[i], recipe->stages[i], &code[i]);
@@ -156,7 +158,7 @@ static void recipe_compile(Error *error, const Recipe *recipe) {
 }
 
 void *recipe_build(Error *error, Recipe *recipe, const char *call) {
-    if (!recipe->pipeline->object.is_placeholder) recipe_compile(error, recipe);
+    recipe_compile(error, recipe);
     return object_conclude(recipe->pipeline, error, call);
 }
 
@@ -164,112 +166,91 @@ void pipeline_finish(Pipeline *pipeline) {
     vulkan_pipeline_destroy(pipeline);
     pipeline_detach_layout(pipeline);
     for (size_t i = 0; i < MAX_PIPELINE_STAGES; i++) object_release(pipeline->stages[i].module);
-    error_finish(&pipeline->failure);
 }
 
 // Asynchronous creation
 
-// It has a reference of its own to the pipeline, since its future can be cancelled meanwhile.
 typedef struct {
+    Future future;
+    PipelineCallback callback;
     Task task;
     Recipe recipe;
     Arena constants;
     const char *call;
-    Future *future;
+    Error error;
+    // Work for an instance that the program releases meanwhile is dropped.
+    bool began_open, is_dropped;
 } Job;
 
-static void request_deliver(Future *future, bool is_cancelled) {
-    PipelineRequest *request = (PipelineRequest *)future;
-    Pipeline *pipeline = request->pipeline;
+static void job_deliver(Future *future, bool is_cancelled) {
+    Job *job = (Job *)future;
+    Pipeline *pipeline = job->recipe.pipeline;
     WGPUCreatePipelineAsyncStatus status = WGPUCreatePipelineAsyncStatus_Success;
     WGPUStringView message = {NULL, 0};
-    if (is_cancelled || pipeline->object.device->instance->workers.is_closed) {
+    if (is_cancelled || job->is_dropped) {
         status = WGPUCreatePipelineAsyncStatus_CallbackCancelled;
-        message = callback_message(&pipeline->failure, true);
-    } else if (pipeline->failure.type && !pipeline->object.device->is_lost) {
-        status = pipeline->failure.type == WGPUErrorType_Validation
+        message = future_cancellation_message();
+    } else if (job->error.type && !pipeline->object.device->is_lost) {
+        status = job->error.type == WGPUErrorType_Validation
                      ? WGPUCreatePipelineAsyncStatus_ValidationError
                      : WGPUCreatePipelineAsyncStatus_InternalError;
-        message = error_message(&pipeline->failure);
+        message = error_message(&job->error);
     }
-    void *given = status == WGPUCreatePipelineAsyncStatus_Success ? pipeline : NULL;
-    if (request->compute_callback)
-        request->compute_callback(status, given, message, request->userdata1, request->userdata2);
-    else if (request->render_callback)
-        request->render_callback(status, given, message, request->userdata1, request->userdata2);
-    else
-        given = NULL;
-    if (!given) object_release(pipeline);
+    const PipelineCallback *callback = &job->callback;
+    bool is_given =
+        status == WGPUCreatePipelineAsyncStatus_Success && (callback->compute || callback->render);
+    void *given = is_given ? pipeline : NULL;
+    if (callback->compute)
+        callback->compute(status, given, message, callback->userdata1, callback->userdata2);
+    if (callback->render)
+        callback->render(status, given, message, callback->userdata1, callback->userdata2);
+    if (!is_given) object_release(pipeline);
+    arena_finish(&job->constants);
+    error_finish(&job->error);
 }
 
 static void job_run(Task *task) {
     Job *job = CONTAINER_OF(task, Job, task);
     Pipeline *pipeline = job->recipe.pipeline;
-    Error *error = &pipeline->failure;
-    if (pipeline->object.device->instance->workers.is_closed)
-        (void)fail(error, "The instance was released first.");
-    recipe_compile(error, &job->recipe);
-    if (error->type) object_invalidate(pipeline, error, job->call);
-    Future *future = job->future;
-    arena_finish(&job->constants);
-    free(job);
-    future_complete(future);
-    object_release(pipeline);
+    job->is_dropped = job->began_open && pipeline->object.device->instance->workers.is_closed;
+    if (!job->is_dropped) recipe_compile(&job->error, &job->recipe);
+    if (job->error.type) object_invalidate(pipeline, &job->error, job->call);
+    future_complete(&job->future);
 }
 
-static bool job_copy_constants(Job *job, sheaf_spirv_options *options) {
+static bool constants_copy(Arena *arena, sheaf_spirv_options *options) {
     if (!options->constant_count) return true;
     WGPUConstantEntry *copies =
-        arena_copy(&job->constants, options->constants, options->constant_count * sizeof *copies);
+        arena_copy(arena, options->constants, options->constant_count * sizeof *copies);
     if (!copies) return false;
     for (size_t i = 0; i < options->constant_count; i++) {
         WGPUStringView key = string_view_resolve(copies[i].key);
         copies[i].key =
-            (WGPUStringView){arena_copy_string(&job->constants, key.data, key.length), key.length};
+            (WGPUStringView){arena_copy_string(arena, key.data, key.length), key.length};
         if (!copies[i].key.data) return false;
     }
     options->constants = copies;
     return true;
 }
 
-static Job *job_create(Error *error, const Recipe *recipe, const char *call) {
-    Job *job = malloc(sizeof *job);
-    if (job) {
-        *job = (Job){.task.run = job_run, .recipe = *recipe, .call = call};
-        if (job_copy_constants(job, &job->recipe.stages[0]) &&
-            job_copy_constants(job, &job->recipe.stages[1]))
-            return job;
-        arena_finish(&job->constants);
-    }
-    free(job);
-    (void)fail_internal(error, "Memory ran out.");
-    return NULL;
-}
-
-WGPUFuture recipe_build_later(Error *error, Recipe *recipe, const char *call,
-                              PipelineRequest request) {
-    Pipeline *pipeline = request.pipeline = recipe->pipeline;
-    WGPUInstance instance = pipeline->object.device->instance;
-    request.future.deliver = request_deliver;
-    Job *job =
-        error->type || pipeline->object.is_placeholder ? NULL : job_create(error, recipe, call);
-    if (!job) {
-        if (error->type) {
-            object_invalidate(pipeline, error, call);
-            pipeline->failure = *error;
-        }
-        return future_create_complete(instance, &request.future, sizeof request);
-    }
-
-    object_retain(pipeline);
+WGPUFuture recipe_build_later(Error *error, const Recipe *recipe, const char *call,
+                              PipelineCallback callback) {
+    WGPUInstance instance = recipe->pipeline->object.device->instance;
+    Job prototype = {.future = {.deliver = job_deliver, .mode = callback.mode},
+                     .callback = callback,
+                     .task.run = job_run,
+                     .recipe = *recipe,
+                     .call = call,
+                     .error = *error,
+                     .began_open = !instance->workers.is_closed};
+    for (size_t i = 0; i < MAX_PIPELINE_STAGES && !prototype.error.type; i++)
+        if (!constants_copy(&prototype.constants, &prototype.recipe.stages[i]))
+            (void)fail_internal(&prototype.error, "Memory ran out.");
     WGPUFuture id;
-    job->future = future_create(instance, &request.future, sizeof request, &id);
-    if (job->future) {
+    Job *job = future_create(instance, &prototype.future, sizeof prototype, &id);
+    if (job && job->error.type)
+        job_run(&job->task);
+    else if (job)
         workers_submit(&instance->workers, &job->task);
-    } else {
-        arena_finish(&job->constants);
-        free(job);
-        object_release(pipeline);
-    }
     return id;
 }

@@ -41,16 +41,15 @@ bool recipe_add_stage(Error *error, Recipe *recipe, StageDescriptor descriptor);
 void *recipe_build(Error *error, Recipe *recipe, const char *call);
 
 typedef struct {
-    Future future;
-    // One of these is set.
-    WGPUCreateComputePipelineAsyncCallback compute_callback;
-    WGPUCreateRenderPipelineAsyncCallback render_callback;
+    WGPUCallbackMode mode;
+    // At most one of these is set.
+    WGPUCreateComputePipelineAsyncCallback compute;
+    WGPUCreateRenderPipelineAsyncCallback render;
     void *userdata1, *userdata2;
-    Pipeline *pipeline;
-} PipelineRequest;
+} PipelineCallback;
 
-WGPUFuture recipe_build_later(Error *error, Recipe *recipe, const char *call,
-                              PipelineRequest request);
+WGPUFuture recipe_build_later(Error *error, const Recipe *recipe, const char *call,
+                              PipelineCallback callback);
 
 void pipeline_finish(Pipeline *pipeline);
 

@@ -556,10 +556,10 @@ WGPUFuture wgpuDeviceCreateRenderPipelineAsync(WGPUDevice device,
     Recipe recipe;
     render_recipe_prepare(&error, &recipe, device, descriptor);
     return recipe_build_later(&error, &recipe, "createRenderPipelineAsync",
-                              (PipelineRequest){.future.mode = info.mode,
-                                                .render_callback = info.callback,
-                                                .userdata1 = info.userdata1,
-                                                .userdata2 = info.userdata2});
+                              (PipelineCallback){.mode = info.mode,
+                                                 .render = info.callback,
+                                                 .userdata1 = info.userdata1,
+                                                 .userdata2 = info.userdata2});
 }
 
 void render_pipeline_finish(WGPURenderPipeline pipeline) {

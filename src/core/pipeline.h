@@ -27,7 +27,6 @@ typedef struct {
     Object object;
     VkPipeline handle;
     PipelineStage stages[MAX_PIPELINE_STAGES]; // compute alone, or vertex then fragment
-    Error failure;                             // of asynchronous creation, for the callback
     // The rest comes from pipeline_attach_layout.
     WGPUPipelineLayout layout;
     uint64_t group_identities[MAX_BIND_GROUPS];

@@ -48,6 +48,9 @@ static bool instance_find_extensions(Error *error, WGPUInstance instance) {
     for (uint32_t i = 0; i < INSTANCE_EXTENSION_COUNT; i++)
         if (extension_is_listed(list, count, extension_names[i])) instance->extensions |= 1U << i;
     free(list);
+    // Without these there is no compositor to find, but Mesa would look, and print its failure.
+    if (!environment_get("XDG_RUNTIME_DIR") && !environment_get("WAYLAND_DISPLAY"))
+        instance->extensions &= ~(1U << INSTANCE_WAYLAND_SURFACE);
     return true;
 }
 
