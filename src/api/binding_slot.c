@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 static bool check_known(Error *error, bool is_known, const char *member, uint32_t value) {
-    return is_known || fail(error, "%s is %u, which is not a value of its enum.", member, value);
+    return is_known || fail_unknown(error, member, value);
 }
 
 static bool slot_resolve_dimension(Error *error, WGPUTextureViewDimension dimension,
