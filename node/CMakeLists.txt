@@ -12,8 +12,6 @@ if(NOT NODE_API_INCLUDE_DIR)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS addon/*.c addon/generated/*.c)
-# The library keeps its own copies of these private.
-list(APPEND sources ../src/base/arena.c ../src/base/array.c ../src/base/text.c)
 add_library(sheaf_node MODULE ${sources})
 set_target_properties(sheaf_node PROPERTIES
     OUTPUT_NAME sheaf PREFIX "" SUFFIX .node LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
