@@ -88,7 +88,7 @@ typedef struct PhysicalDevice {
     char driver_description[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
     bool has_robust_buffer_access2, has_robust_image_access2;
     bool has_swapchain, has_mutable_swapchain;
-    bool has_float_sign_fault; // see sheaf_spirv_options
+    bool has_float_sign_fault, has_centred_frag_coord_w; // see sheaf_spirv_options
     uint32_t subgroup_min_size, subgroup_max_size, max_workgroup_subgroups;
     // Vulkan guarantees no single format for these two.
     VkFormat stencil8_format, depth24_plus_stencil8_format;

@@ -72,8 +72,8 @@ uint32_t *builder_assemble(const Builder *builder, size_t *word_count) {
     for (size_t i = 0; i < COUNT_OF(parts); i++) count += parts[i].count;
     uint32_t *words = malloc(count * sizeof *words), *cursor = words;
     if (!words) return NULL;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        cursor = words_copy(cursor, parts[i].items, parts[i].count);
+    for (size_t i = 0; i < COUNT_OF(parts); cursor += parts[i++].count)
+        if (parts[i].count) memcpy(cursor, parts[i].items, parts[i].count * sizeof *words);
     *word_count = count;
     return words;
 }

@@ -114,6 +114,8 @@ static Id pixel_centre_emit(Emitter *emitter, Id position) {
         moved = emit(emitter, SpvOpFAdd, vec2, moved,
                      emit(emitter, SpvOpVectorTimesScalar, vec2, slope, distance));
     }
+    if (emitter->options->has_centred_frag_coord_w)
+        moved = emit(emitter, SpvOpVectorShuffle, vec2, moved, zw, 0, 3);
     return emit(emitter, SpvOpCompositeConstruct, type_vector(SCALAR_F32, 4), centre, moved);
 }
 
