@@ -128,16 +128,28 @@ static Node condition_analyze(Analysis *analysis, const Expression *expression, 
                          flow);
 }
 
+// A call in the right operand may write through a pointer, or may never run.
+static Node short_circuit_analyze(Analysis *analysis, const Expression *expression, Node left,
+                                  Node flow) {
+    Merge merge;
+    merge_begin(&analysis->graph, &merge);
+    merge_add_path(&analysis->graph, &merge);
+    Node right = value_analyze(analysis, expression->binary.right,
+                               condition_add(analysis, left, expression->binary.left->span, flow));
+    merge_add_path(&analysis->graph, &merge);
+    merge_end(&analysis->graph, &merge);
+    return right;
+}
+
 static Node chain_analyze(Analysis *analysis, const Expression *last, Node flow) {
     const Expression *expression = last;
     while (expression->binary.left->kind == EXPRESSION_BINARY) expression = expression->binary.left;
     for (Node value = value_analyze(analysis, expression->binary.left, flow);;
          expression = expression->binary.outer) {
-        Node right_flow = expression->operation >= OPERATOR_LOGICAL_AND
-                              ? condition_add(analysis, value, expression->binary.left->span, flow)
-                              : flow;
-        value =
-            join(analysis, value, value_analyze(analysis, expression->binary.right, right_flow));
+        value = join(analysis, value,
+                     expression->operation >= OPERATOR_LOGICAL_AND
+                         ? short_circuit_analyze(analysis, expression, value, flow)
+                         : value_analyze(analysis, expression->binary.right, flow));
         if (expression == last) return value;
     }
 }
