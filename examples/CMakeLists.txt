@@ -9,3 +9,7 @@ foreach(example bind_groups compute dynamic_offsets texture)
     set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example})
     target_link_libraries(example_${example} PRIVATE example_support)
 endforeach()
+
+if(SHEAF_BUILD_TOOL)
+    add_subdirectory(generated_header)
+endif()

@@ -73,11 +73,21 @@ static void each_offset_picks_its_object(void **state) {
     }
 }
 
+static void each_light_reaches_the_ball(void **state) {
+    (void)state;
+    if (!HAS_TOOL) skip();
+    picture_load("generated_header.png", 512, 384);
+    assert_pixel(256, 192, (Color){185, 47, 38});
+    assert_pixel(400, 192, (Color){38, 31, 59});
+    assert_pixel(412, 192, background);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(triangle_changes_colour_and_size),
         cmocka_unit_test(each_sampler_filters_its_own_way),
         cmocka_unit_test(each_offset_picks_its_object),
+        cmocka_unit_test(each_light_reaches_the_ball),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,4 @@
+add_executable(example_generated_header main.c)
+set_target_properties(example_generated_header PROPERTIES OUTPUT_NAME generated_header)
+target_link_libraries(example_generated_header PRIVATE example_support)
+sheaf_add_shader_header(example_generated_header lights.wgsl EMBED)
