@@ -44,7 +44,7 @@ class Context {
     this.expire();
     this.configuration = configuration;
     // Any error in the configuration is due now, and a texture like the canvas's raises it.
-    this.#createTexture(configuration, 1, 1, usage).destroy();
+    this.#createTexture(configuration, usage).destroy();
   }
 
   unconfigure() {
@@ -63,8 +63,9 @@ class Context {
     };
   }
 
-  /** @param {import('./generated/classes.cjs').CanvasConfiguration} configuration @param {number} width @param {number} height @param {number} usage */
-  #createTexture({ device, format, viewFormats }, width, height, usage) {
+  /** @param {import('./generated/classes.cjs').CanvasConfiguration} configuration @param {number} usage */
+  #createTexture({ device, format, viewFormats }, usage) {
+    const { width, height } = this.canvas;
     return new TextureHandle(device, {
       label: 'canvas',
       size: { width, height, depthOrArrayLayers: 1 },
@@ -79,21 +80,20 @@ class Context {
   }
 
   getCurrentTexture() {
-    const { configuration, canvas } = this;
+    const { configuration } = this;
     if (!configuration)
       throw new DOMException(
         'The canvas has no texture until configure() is called.',
         'InvalidStateError',
       );
     if (!this.texture) {
-      // Reading the canvas samples the texture, whatever its user asked for.
+      // Reading the canvas samples the texture. A usage of zero must stay the error that it is.
+      const { usage } = configuration;
       this.texture = this.#createTexture(
         configuration,
-        canvas.width,
-        canvas.height,
-        configuration.usage | GPUTextureUsage.TEXTURE_BINDING,
+        usage && usage | GPUTextureUsage.TEXTURE_BINDING,
       );
-      this.texture.usage = configuration.usage;
+      this.texture.usage = usage;
       return new GPUTexture(INTERNAL, this.texture);
     }
     return this.texture.wrapper;

@@ -12,8 +12,8 @@ const native = require('./native.cjs');
  * @typedef {(level: string, message: string) => void} LogCallback
  */
 
-// Waking two sleeping threads takes longer than a small job on a GPU, so each request is polled
-// for this long before the event loop goes to sleep.
+// Waking two sleeping threads takes longer than a small job on a GPU, so a request is polled for
+// this long before the event loop goes to sleep, unless the last wait was far too long for that.
 const POLLING_MILLISECONDS = 0.15;
 const LOG_TOKEN = 0;
 const LOG_LEVELS = ['', 'hint', 'warning', 'error'];
@@ -27,7 +27,8 @@ let backlog = [];
 let lastToken = LOG_TOKEN;
 let isScheduled = false;
 let isKeptAlive = false;
-let pollingEnds = 0;
+let requestTime = 0;
+let isWorthPolling = true;
 /** @type {{processEvents(): void}|undefined} */
 let polled;
 
@@ -68,7 +69,7 @@ function expect(token, instance) {
   if (!listeners.has(token)) return;
   awaited.add(token);
   polled = instance;
-  pollingEnds = performance.now() + POLLING_MILLISECONDS;
+  requestTime = performance.now();
   schedule();
 }
 
@@ -92,11 +93,14 @@ function deliver([token, status, message, ...details]) {
 }
 
 function pump() {
+  const wasWaiting = awaited.size > 0;
   polled?.processEvents();
   collect();
   for (const event of backlog.splice(0)) deliver(event);
   const isWaiting = awaited.size > 0;
-  if (isWaiting && performance.now() < pollingEnds) return schedule();
+  const waited = performance.now() - requestTime;
+  if (isWaiting && isWorthPolling && waited < POLLING_MILLISECONDS) return schedule();
+  if (wasWaiting && !isWaiting) isWorthPolling = waited < 2 * POLLING_MILLISECONDS;
   polled = undefined;
   if (isKeptAlive !== isWaiting) native.keepAlive((isKeptAlive = isWaiting));
 }

@@ -81,6 +81,11 @@ deviceTest('a context follows its canvas and its configuration', async (device, 
   await kit.errorOf(() =>
     context.configure({ device, format: 'rgba8unorm', viewFormats: ['r8unorm'] }),
   );
+  await kit.errorOf(() => context.configure({ device, format: 'rgba8unorm', usage: 0 }));
+  await kit.errorOf(() => context.getCurrentTexture());
+  await kit.errorOf(() =>
+    new Canvas(0, 1).getContext('webgpu').configure({ device, format: 'rgba8unorm' }),
+  );
   context.configure({ device, format: 'rgba8unorm' });
   assert.equal(context.getConfiguration().device, device);
   const texture = context.getCurrentTexture();
