@@ -1,7 +1,6 @@
 // Run-time values at the edges where WGSL defines what SPIR-V leaves undefined.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { assertClose, compute, needs, run } from './shader.js';
+import { assertClose, compute, run, test } from './shader.js';
 
 const LOWEST = -(2 ** 31);
 const HIGHEST = 2 ** 31 - 1;
@@ -69,7 +68,7 @@ test('smoothstep takes edges in either order', async () => {
   assertClose(await results('f32', 'smoothstep(a, b, c)', rows), expected, 1e-6);
 });
 
-test('f16 converts and saturates', needs('shader-f16'), async () => {
+test('f16 converts and saturates', ['shader-f16'], async () => {
   const expression = 'f32(i32(f16(a))) + f32(u32(f16(b))) + f32(saturate(vec2h(vec2(c, d))).y)';
   const actual = await results('f32', expression, [[-65504, -3, 0, 9, 0]], 'enable f16;');
   assert.deepEqual(actual, [-65503]);

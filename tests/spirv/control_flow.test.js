@@ -1,7 +1,6 @@
 // The order of evaluation, branches, loops, and what invocations know about each other.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { compute, device, needs, run } from './shader.js';
+import { compute, device, run, test } from './shader.js';
 
 const range = (length, map = (i) => i) => Array.from({ length }, (_, i) => map(i));
 
@@ -55,7 +54,7 @@ test('a loop that may not end runs as long as it should', async () => {
   const body = `for (var i = 0; i < 2; i++) {
     var n = io[i];
     io[i] = 0;
-    while n != 1 { n = select(3 * n + 1, n / 2, n % 2 == 0); io[i]++; }
+    while n > 1 { n = select(3 * n + 1, n / 2, n % 2 == 0); io[i]++; }
   }`;
   assert.deepEqual(await run(compute('vec2u', body), Uint32Array.of(27, 97)), [111, 118]);
 });
@@ -90,7 +89,7 @@ test('linear indices run along x, then y, then z', async () => {
   assert.deepEqual(found, range(144, (i) => [i, group(i)]).flat());
 });
 
-test('subgroups know their place and exchange values', needs('subgroups'), async () => {
+test('subgroups know their place and exchange values', ['subgroups'], async () => {
   const code = `
     enable subgroups;
     @group(0) @binding(0) var<storage, read_write> io: array<array<i32, 6>, 128>;
@@ -107,7 +106,7 @@ test('subgroups know their place and exchange values', needs('subgroups'), async
   assert.deepEqual(found, expected.flat());
 });
 
-test('@subgroup_size sets the size', needs('subgroup-size-control'), async () => {
+test('@subgroup_size sets the size', ['subgroups', 'subgroup-size-control'], async () => {
   const size = device.adapterInfo.subgroupMaxSize;
   const code = `
     enable subgroups, subgroup_size_control;

@@ -1,7 +1,6 @@
 // Variables start as zero, accesses stay inside them, and pointers and padding behave.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { buffer, compute, run } from './shader.js';
+import { buffer, compute, run, test } from './shader.js';
 
 test('a var is zero each time its declaration is reached', async () => {
   const body = `for (var i = 0; i < 3; i++) {

@@ -1,7 +1,6 @@
 // Seeded random programs. SHEAF_TEST_SEEDS sets how many seeds each property gets.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { buffer, compute, device, run } from './shader.js';
+import { buffer, compute, device, run, test } from './shader.js';
 
 const seeds = Array.from({ length: Number(process.env.SHEAF_TEST_SEEDS ?? 4) }, (_, i) => i + 1);
 
@@ -176,7 +175,8 @@ function bytesOf(type, padding) {
 
 for (const seed of seeds) {
   for (const space of ['uniform', 'storage']) {
-    test(`a ${space} struct is read and copied with its layout (seed ${seed})`, async () => {
+    const features = seed % 2 ? [] : ['shader-f16'];
+    test(`a ${space} struct is read and copied with its layout (seed ${seed})`, features, async () => {
       const random = randomSource(seed * 7919 + space.length * space.charCodeAt(0));
       const structs = [];
       const type = randomStruct(random, 4, structs);

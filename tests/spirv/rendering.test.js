@@ -1,7 +1,6 @@
 // Textures, and the values that pass into and out of the vertex and fragment stages.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { assertClose, buffer, compute, device, draw, needs, readRow, run, texture } from './shader.js';
+import { assertClose, buffer, compute, device, draw, readRow, run, test, texture } from './shader.js';
 
 const CORNER = 'fn corner(i: u32) -> vec4f { return vec4(vec2f(vec2(i & 1, i >> 1)) * 4 - 1, 0, 1); }';
 const COVER = `${CORNER}
@@ -39,7 +38,7 @@ test('a store outside a texture changes nothing', async () => {
   assert.deepEqual(await readRow(written, Int32Array, 2), [-1, 0]);
 });
 
-test('bgra8unorm storage keeps its channel order', needs('bgra8unorm-storage'), async () => {
+test('bgra8unorm storage keeps its channel order', ['bgra8unorm-storage'], async () => {
   const code = compute(
     'vec4f',
     'textureStore(t, vec2(0), io / 255);',
@@ -120,7 +119,7 @@ test('a point is one pixel, and signed varyings keep their sign', async () => {
   assert.deepEqual(await readRow(colour, Int8Array, 3), [0, -3, 0]);
 });
 
-test('f16 passes between stages', needs('shader-f16'), async () => {
+test('f16 passes between stages', ['shader-f16'], async () => {
   const code = `enable f16; ${CORNER}
     struct Shaded { @builtin(position) at: vec4f, @location(0) @interpolate(flat) shade: vec2h }
     @vertex fn shade(@builtin(vertex_index) i: u32) -> Shaded { return Shaded(corner(i), vec2(1.5, -3)); }
@@ -130,7 +129,7 @@ test('f16 passes between stages', needs('shader-f16'), async () => {
   assert.deepEqual(await readRow(colour, Float32Array, 2), [-3, 1.5]);
 });
 
-test('clip distances cut a triangle', needs('clip-distances'), async () => {
+test('clip distances cut a triangle', ['clip-distances'], async () => {
   const code = `enable clip_distances; ${CORNER}
     struct Cut { @builtin(position) at: vec4f, @builtin(clip_distances) planes: array<f32, 2> }
     @vertex fn cut(@builtin(vertex_index) i: u32) -> Cut {
@@ -143,7 +142,7 @@ test('clip distances cut a triangle', needs('clip-distances'), async () => {
   assert.deepEqual(await readRow(colour, Uint8Array, 4), [0, 1, 1, 0]);
 });
 
-test('the second source reaches the blender', needs('dual-source-blending'), async () => {
+test('the second source reaches the blender', ['dual-source-blending'], async () => {
   const code = `enable dual_source_blending; ${COVER}
     struct Sources { @location(0) @blend_src(1) b: vec4f, @location(0) @blend_src(0) a: vec4f }
     @fragment fn main() -> Sources { return Sources(vec4(1, 0, 0.5, 0), vec4(0.4)); }`;
@@ -152,7 +151,7 @@ test('the second source reaches the blender', needs('dual-source-blending'), asy
   assertClose(await readRow(colour, Uint8Array, 4), [102, 0, 51, 102], 1);
 });
 
-test('primitives are numbered', needs('primitive-index'), async () => {
+test('primitives are numbered', ['primitive-index'], async () => {
   const code = `enable primitive_index; ${CORNER}
     @vertex fn cover(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f { return corner(i % 3); }
     @fragment fn main(@builtin(primitive_index) index: u32) -> @location(0) u32 { return index; }`;

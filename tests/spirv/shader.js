@@ -1,18 +1,18 @@
-// Runs shaders for the execution tests, on one device that has every feature of the adapter.
+// Runs shaders for the execution tests, on the device of the test in progress.
 import assert from 'node:assert/strict';
-import { after, afterEach, beforeEach } from 'node:test';
-import { create, globals } from '../../node/index.js';
+import { deviceTest } from '../node/fixture.js';
 
-const { GPUBufferUsage, GPUMapMode, GPUTextureUsage } = globals;
-const adapter = await create([]).requestAdapter();
-export const device = await adapter.requestDevice({ requiredFeatures: [...adapter.features] });
+export let device;
 
-beforeEach(() => device.pushErrorScope('validation'));
-afterEach(async () => assert.equal((await device.popErrorScope())?.message, undefined));
-after(() => device.destroy());
-
-/** Options that skip a test on a device without the feature. */
-export const needs = (feature) => ({ skip: !device.features.has(feature) && `no ${feature}` });
+/** A test that is skipped if the adapter lacks one of the features. */
+export function test(name, features, body) {
+  if (!body) return test(name, [], features);
+  const start = (own) => {
+    device = own;
+    return body();
+  };
+  return deviceTest(name, start, features);
+}
 
 export function buffer(data) {
   const { STORAGE, UNIFORM, COPY_SRC, COPY_DST } = GPUBufferUsage;
