@@ -122,9 +122,13 @@ WGPUTexture gpu_create_texture(const Gpu *gpu, WGPUTextureUsage usage, uint32_t 
 
 WGPURenderPipeline gpu_create_pipeline(const Gpu *gpu, const char *code,
                                        WGPUPipelineLayout layout) {
+    return gpu_create_pipeline_for(gpu, code, layout, WGPUTextureFormat_RGBA8Unorm);
+}
+
+WGPURenderPipeline gpu_create_pipeline_for(const Gpu *gpu, const char *code,
+                                           WGPUPipelineLayout layout, WGPUTextureFormat format) {
     WGPUShaderModule module = gpu_create_shader(gpu, code);
-    WGPUColorTargetState target = {.format = WGPUTextureFormat_RGBA8Unorm,
-                                   .writeMask = WGPUColorWriteMask_All};
+    WGPUColorTargetState target = {.format = format, .writeMask = WGPUColorWriteMask_All};
     WGPUFragmentState fragment = {
         .module = module, .entryPoint = STRING(NULL), .targetCount = 1, .targets = &target};
     WGPURenderPipelineDescriptor descriptor = {

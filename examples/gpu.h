@@ -31,6 +31,9 @@ WGPUTexture gpu_create_texture(const Gpu *gpu, WGPUTextureUsage usage, uint32_t 
 // Draws triangles into an rgba8unorm target with the module's only vertex and fragment functions.
 // With no layout, the pipeline gets an automatic one.
 WGPURenderPipeline gpu_create_pipeline(const Gpu *gpu, const char *code, WGPUPipelineLayout layout);
+// The same for a target of another format.
+WGPURenderPipeline gpu_create_pipeline_for(const Gpu *gpu, const char *code,
+                                           WGPUPipelineLayout layout, WGPUTextureFormat format);
 
 // With no background, the pass keeps what the target holds.
 WGPURenderPassEncoder gpu_begin_pass(WGPUCommandEncoder encoder, WGPUTextureView target,
