@@ -12,6 +12,8 @@ endforeach()
 
 if(SHEAF_BUILD_TOOL)
     add_subdirectory(generated_header)
+endif()
+
 find_package(glfw3 3.3 QUIET)
 find_package(X11 QUIET)
 if(glfw3_FOUND AND X11_Xrandr_FOUND)

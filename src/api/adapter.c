@@ -117,8 +117,7 @@ WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo *info) {
         .subgroupMaxSize = physical->subgroup_max_size,
     };
     Error error = {0};
-    if (!result.device.data || !result.description.data)
-        (void)fail_out_of_memory(&error, "Memory ran out.");
+    if (!result.device.data || !result.description.data) (void)fail_host_memory(&error);
     if (error.type || !chain_check_empty(&error, info->nextInChain, "WGPUAdapterInfo")) {
         wgpuAdapterInfoFreeMembers(result);
         instance_log_error(adapter->instance, &error, "getInfo");

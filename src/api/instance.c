@@ -238,7 +238,7 @@ WGPUFuture wgpuInstanceRequestAdapter(WGPUInstance instance,
         else if ((request.adapter = adapter_create(instance, physical)))
             request.status = WGPURequestAdapterStatus_Success;
         else
-            (void)fail_out_of_memory(&request.error, "Memory ran out.");
+            (void)fail_host_memory(&request.error);
     }
     return future_create_complete(instance, &request.future, sizeof request);
 }

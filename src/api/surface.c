@@ -62,7 +62,7 @@ WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
                                       WGPUSurfaceCapabilities *capabilities) {
     Error error = {0};
     SurfaceOffer *offer = malloc(sizeof *offer);
-    if (!(offer || fail_out_of_memory(&error, "Memory ran out.")) ||
+    if (!(offer || fail_host_memory(&error)) ||
         !chain_check_empty(&error, capabilities->nextInChain, "WGPUSurfaceCapabilities") ||
         !surface_check(&error, adapter->instance, surface) ||
         !vulkan_surface_query(&error, surface, adapter->physical, offer)) {
@@ -242,7 +242,7 @@ static WGPUTexture surface_create_frame(Error *error, WGPUSurface surface,
     WGPUTextureDescriptor descriptor = frame_descriptor(&surface->settings);
     WGPUTexture frame = texture_create(error, surface->settings.device, &descriptor);
     if (!frame) return NULL;
-    if (!is_shown) (void)fail_out_of_memory(error, "Memory ran out.");
+    if (!is_shown) (void)fail_host_memory(error);
     if (!error->type) {
         frame->usage |= WGPUTextureUsage_CopySrc;
         vulkan_texture_create(error, frame);

@@ -213,7 +213,7 @@ WGPUTexture texture_create(Error *error, WGPUDevice device,
     texture->image_aspects = format_get(texture->format)->aspects;
     texture->other_view_format = texture_other_view_format(descriptor);
     texture->initialized = calloc(texture->level_count, texture_layer_count(texture));
-    if (!texture->initialized) (void)fail_out_of_memory(error, "Memory ran out.");
+    if (!texture->initialized) (void)fail_host_memory(error);
     return texture;
 }
 

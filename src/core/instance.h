@@ -89,6 +89,7 @@ typedef struct PhysicalDevice {
     bool has_robust_buffer_access2, has_robust_image_access2;
     bool has_swapchain, has_mutable_swapchain;
     bool has_float_sign_fault, has_centred_frag_coord_w; // see sheaf_spirv_options
+    bool has_depth_alpha_fault; // the alpha of a depth view is 0 when swizzled to another channel
     uint32_t subgroup_min_size, subgroup_max_size, max_workgroup_subgroups;
     // Vulkan guarantees no single format for these two.
     VkFormat stencil8_format, depth24_plus_stencil8_format;

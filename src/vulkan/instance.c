@@ -71,8 +71,18 @@ static bool instance_open(Error *error, WGPUInstance instance) {
     bits_for_each (i, instance->extensions) extensions[extension_count++] = extension_names[i];
     const char *setting = environment_get("SHEAF_VALIDATION");
     bool validates = setting && strcmp(setting, "0");
+    bool listens = validates && instance_has_extension(instance, INSTANCE_DEBUG_UTILS);
+    VkDebugUtilsMessengerCreateInfoEXT messenger = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                           VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+        .pfnUserCallback = layer_report,
+        .pUserData = instance,
+    };
     VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+        .pNext = listens ? &messenger : NULL,
         .pApplicationInfo = &(VkApplicationInfo){.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                                  .pEngineName = "Sheaf",
                                                  .apiVersion = VK_API_VERSION_1_3},
@@ -96,15 +106,7 @@ static bool instance_open(Error *error, WGPUInstance instance) {
     VULKAN_INSTANCE_FUNCTIONS(X)
 #undef X
 
-    if (!validates || !instance_has_extension(instance, INSTANCE_DEBUG_UTILS)) return true;
-    VkDebugUtilsMessengerCreateInfoEXT messenger = {
-        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
-                           VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-        .pfnUserCallback = layer_report,
-        .pUserData = instance,
-    };
+    if (!listens) return true;
     result =
         instance->vk.CreateDebugUtilsMessengerEXT(handle, &messenger, NULL, &instance->messenger);
     return result == VK_SUCCESS ||

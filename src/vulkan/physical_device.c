@@ -358,6 +358,10 @@ static void find_properties(WGPUInstance instance, PhysicalDevice *physical,
     physical->max_allocation_size = newer->version11.maxMemoryAllocationSize;
     (void)snprintf(physical->driver_description, sizeof physical->driver_description, "%s %s",
                    newer->version12.driverName, newer->version12.driverInfo);
+    // Seen in 22.3, and gone by 26.2.
+    physical->has_depth_alpha_fault =
+        newer->version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+        physical->properties.driverVersion < VK_MAKE_API_VERSION(0, 26, 2, 0);
     physical->has_float_sign_fault =
         newer->version12.driverID == VK_DRIVER_ID_MESA_RADV &&
         physical->properties.driverVersion < VK_MAKE_API_VERSION(0, 25, 3, 0);

@@ -116,20 +116,24 @@ void vulkan_texture_destroy(WGPUTexture texture) {
         garbage_destroy(resource->object.device, garbage);
 }
 
-// Depth and stencil read as (value, 0, 0, 1). Vulkan leaves green and blue to the driver, and
-// "one" as well, but gives 1 in alpha.
-static VkComponentSwizzle component_select(WGPUComponentSwizzle component, bool is_color) {
-    switch (component) {
-    case WGPUComponentSwizzle_R: return VK_COMPONENT_SWIZZLE_R;
-    case WGPUComponentSwizzle_G:
-        return is_color ? VK_COMPONENT_SWIZZLE_G : VK_COMPONENT_SWIZZLE_ZERO;
-    case WGPUComponentSwizzle_B:
-        return is_color ? VK_COMPONENT_SWIZZLE_B : VK_COMPONENT_SWIZZLE_ZERO;
-    case WGPUComponentSwizzle_A: return VK_COMPONENT_SWIZZLE_A;
-    case WGPUComponentSwizzle_One:
-        return is_color ? VK_COMPONENT_SWIZZLE_ONE : VK_COMPONENT_SWIZZLE_A;
-    default: return VK_COMPONENT_SWIZZLE_ZERO;
-    }
+static VkComponentSwizzle component_select(WGPUTextureView view, WGPUComponentSwizzle component) {
+    static const VkComponentSwizzle components[] = {
+        [WGPUComponentSwizzle_Zero] = VK_COMPONENT_SWIZZLE_ZERO,
+        [WGPUComponentSwizzle_One] = VK_COMPONENT_SWIZZLE_ONE,
+        [WGPUComponentSwizzle_R] = VK_COMPONENT_SWIZZLE_R,
+        [WGPUComponentSwizzle_G] = VK_COMPONENT_SWIZZLE_G,
+        [WGPUComponentSwizzle_B] = VK_COMPONENT_SWIZZLE_B,
+        [WGPUComponentSwizzle_A] = VK_COMPONENT_SWIZZLE_A,
+    };
+    if (view->subresources.aspects == VK_IMAGE_ASPECT_COLOR_BIT ||
+        component == WGPUComponentSwizzle_R)
+        return components[component];
+    // Depth and stencil read as (value, 0, 0, 1). Vulkan leaves their green and blue to the driver,
+    // and "one" as well, but promises 1 in alpha.
+    if (component != WGPUComponentSwizzle_One && component != WGPUComponentSwizzle_A)
+        return VK_COMPONENT_SWIZZLE_ZERO;
+    return view->object.device->physical->has_depth_alpha_fault ? VK_COMPONENT_SWIZZLE_ONE
+                                                                : VK_COMPONENT_SWIZZLE_A;
 }
 
 // Completes `info`, which has its type, components, aspects and layers.
@@ -157,13 +161,12 @@ static VkImageView view_create(WGPUTextureView view, WGPUTextureUsage usage,
 VkImageView vulkan_view_for_binding(WGPUTextureView view) {
     if (LIKELY(view->binding_handle)) return view->binding_handle;
     Subresources range = view->subresources;
-    bool is_color = range.aspects == VK_IMAGE_ASPECT_COLOR_BIT;
     VkImageViewCreateInfo info = {
         .viewType = view_types[view->dimension],
-        .components = {component_select(view->swizzle.r, is_color),
-                       component_select(view->swizzle.g, is_color),
-                       component_select(view->swizzle.b, is_color),
-                       component_select(view->swizzle.a, is_color)},
+        .components = {component_select(view, view->swizzle.r),
+                       component_select(view, view->swizzle.g),
+                       component_select(view, view->swizzle.b),
+                       component_select(view, view->swizzle.a)},
         .subresourceRange = {.aspectMask = range.aspects,
                              .baseArrayLayer = range.base_layer,
                              .layerCount = range.layer_count},
