@@ -23,9 +23,6 @@ static void render_pass_append_begin(WGPURenderPassEncoder self, const Attachmen
         const Attachment *attachment = &attachments->items[i];
         command_list_hold(list, attachment->view);
         if (attachment->resolve_target) command_list_hold(list, attachment->resolve_target);
-        if (attachment->load_op) continue;
-        self->render.is_depth_read_only |= attachment->aspect == VK_IMAGE_ASPECT_DEPTH_BIT;
-        self->render.is_stencil_read_only |= attachment->aspect == VK_IMAGE_ASPECT_STENCIL_BIT;
     }
 }
 
@@ -46,6 +43,10 @@ static bool render_pass_begin(WGPURenderPassEncoder self,
         return false;
     self->max_draw_count = limit ? limit->maxDrawCount : DEFAULT_MAX_DRAW_COUNT;
     self->render.layout = attachments.layout;
+    if (descriptor->depthStencilAttachment) {
+        self->render.is_depth_read_only = descriptor->depthStencilAttachment->depthReadOnly;
+        self->render.is_stencil_read_only = descriptor->depthStencilAttachment->stencilReadOnly;
+    }
     // The list holds the set only once a query uses it.
     if (occlusion_set) self->occlusion_set = object_retain(occlusion_set);
     render_pass_append_begin(self, &attachments);

@@ -7,3 +7,6 @@ foreach(source IN LISTS topics)
     cmake_path(GET source STEM topic)
     sheaf_add_test(api_${topic} ${source} $<TARGET_OBJECTS:api_harness>)
 endforeach()
+
+add_test(NAME kernels_are_current COMMAND ${NODE_PROGRAM} ${PROJECT_SOURCE_DIR}/tools/kernels.js --check)
+set_tests_properties(kernels_are_current PROPERTIES LABELS toolchain)

@@ -2,11 +2,12 @@
 // One invocation for each IndirectCheck in indirect.c.
 #version 450
 #extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
 
 layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint words[]; };
 
 struct Check {
-    Words arguments;
+    uvec2 address;
     uint word_count; // 3 for a dispatch, 4 for a draw, 5 for an indexed draw
     uint limit;      // of workgroups in all (zero for none), or of indices
 };
@@ -26,7 +27,7 @@ layout(local_size_x = 64) in;
 void main() {
     uint index = gl_GlobalInvocationID.x;
     if (index >= count) return;
-    Words arguments = source.checks[index].arguments;
+    Words arguments = Words(source.checks[index].address);
     uint word_count = source.checks[index].word_count, limit = source.checks[index].limit;
     uint a = arguments.words[0], b = arguments.words[1], c = arguments.words[2], d = 0, e = 0;
     bool is_valid;
