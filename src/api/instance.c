@@ -81,6 +81,7 @@ WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor *descriptor) {
 
 void instance_finish(WGPUInstance instance) {
     vulkan_instance_destroy(instance);
+    map_finish(&instance->futures.by_id);
     free(instance->spirv_folder);
 }
 
