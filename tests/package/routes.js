@@ -10,6 +10,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -61,6 +62,25 @@ const libraries = dirname(find('moved', 'libsheaf.a'));
 
 test('find_package, after the installation has moved', () => {
   assertCMakeDraws('found', `-DCMAKE_PREFIX_PATH=${home}/moved`);
+});
+
+const hasTool = existsSync(join(build, 'sheaf'));
+test('the installed tool writes a header for a CMake project', { skip: !hasTool }, () => {
+  const project = join(home, 'lights');
+  cpSync(join(root, 'examples'), project, { recursive: true });
+  writeFileSync(
+    join(project, 'CMakeLists.txt'),
+    `cmake_minimum_required(VERSION 3.22)
+project(Lights LANGUAGES C)
+find_package(Sheaf REQUIRED)
+add_executable(lights generated_header/main.c gpu.c picture.c)
+target_include_directories(lights PRIVATE .)
+target_link_libraries(lights PRIVATE Sheaf::webgpu png)
+sheaf_add_shader_header(lights generated_header/lights.wgsl EMBED)`,
+  );
+  run('cmake', '-G', 'Ninja', '-S', project, '-B', 'lit', `-DCMAKE_PREFIX_PATH=${home}/moved`);
+  run('cmake', '--build', 'lit');
+  assert.match(run(join(home, 'lit/lights')), /^Drew /);
 });
 
 test('pkg-config, after the installation has moved', () => {
