@@ -14,7 +14,7 @@
     X(EnumeratePhysicalDevices)                \
     X(GetDeviceProcAddr)                       \
     X(GetPhysicalDeviceFeatures2)              \
-    X(GetPhysicalDeviceFormatProperties)       \
+    X(GetPhysicalDeviceFormatProperties2)      \
     X(GetPhysicalDeviceImageFormatProperties)  \
     X(GetPhysicalDeviceMemoryProperties)       \
     X(GetPhysicalDeviceProperties)             \

@@ -62,10 +62,10 @@ static const DriverFeature driver_features[] = {
     NEEDS(IndirectFirstInstance, base.features, drawIndirectFirstInstance),
     NEEDS(PrimitiveIndex, base.features, geometryShader),
     NEEDS(ShaderF16, version11, storageBuffer16BitAccess),
+    NEEDS(ShaderF16, version11, storagePushConstant16),
     NEEDS(ShaderF16, version11, uniformAndStorageBuffer16BitAccess),
     NEEDS(ShaderF16, version12, shaderFloat16),
     USES(ShaderF16, version11, storageInputOutput16),
-    USES(ShaderF16, version11, storagePushConstant16),
     NEEDS(Subgroups, version12, shaderSubgroupExtendedTypes),
     NEEDS(SubgroupSizeControl, version13, computeFullSubgroups),
     NEEDS(SubgroupSizeControl, version13, subgroupSizeControl),
@@ -155,16 +155,19 @@ static bool image_is_possible(WGPUInstance instance, const PhysicalDevice *physi
            (properties.sampleCounts & samples);
 }
 
-static VkFormatFeatureFlags format_features(WGPUInstance instance, const PhysicalDevice *physical,
-                                            VkFormat format) {
-    VkFormatProperties properties;
-    instance->vk.GetPhysicalDeviceFormatProperties(physical->handle, format, &properties);
+static VkFormatFeatureFlags2 format_features(WGPUInstance instance, const PhysicalDevice *physical,
+                                             VkFormat format) {
+    VkFormatProperties3 properties = {.sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3};
+    instance->vk.GetPhysicalDeviceFormatProperties2(
+        physical->handle, format,
+        &(VkFormatProperties2){.sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2,
+                               .pNext = &properties});
     return properties.optimalTilingFeatures;
 }
 
 static VkFormat depth_stencil_choose(WGPUInstance instance, const PhysicalDevice *physical,
                                      VkFormat preferred, VkFormat fallback) {
-    const VkFormatFeatureFlags wanted =
+    const VkFormatFeatureFlags2 wanted =
         VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
     return (format_features(instance, physical, preferred) & wanted) == wanted ? preferred
                                                                                : fallback;
@@ -174,9 +177,9 @@ static bool format_is_supported(WGPUInstance instance, const PhysicalDevice *phy
                                 WGPUTextureFormat format, uint32_t capabilities) {
     VkFormat vulkan = format_to_vulkan(physical, format);
     bool is_color = format_get(format)->aspects == VK_IMAGE_ASPECT_COLOR_BIT;
-    VkFormatFeatureFlags wanted = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT |
-                                  VK_FORMAT_FEATURE_TRANSFER_SRC_BIT |
-                                  VK_FORMAT_FEATURE_TRANSFER_DST_BIT;
+    VkFormatFeatureFlags2 wanted = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT |
+                                   VK_FORMAT_FEATURE_TRANSFER_SRC_BIT |
+                                   VK_FORMAT_FEATURE_TRANSFER_DST_BIT;
     if (capabilities & FORMAT_RENDERABLE)
         wanted |= is_color ? VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT
                            : VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
@@ -184,6 +187,9 @@ static bool format_is_supported(WGPUInstance instance, const PhysicalDevice *phy
     if (capabilities & FORMAT_FILTERABLE)
         wanted |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
     if (capabilities & FORMAT_STORAGE) wanted |= VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
+    // SPIR-V has no name for this format.
+    if ((capabilities & FORMAT_STORAGE) && format == WGPUTextureFormat_BGRA8Unorm)
+        wanted |= VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
     if ((format_features(instance, physical, vulkan) & wanted) != wanted) return false;
     return !(capabilities & FORMAT_MULTISAMPLE) ||
            image_is_possible(instance, physical, vulkan, VK_IMAGE_TYPE_2D,
