@@ -194,16 +194,13 @@ static napi_value export_mapped_range(napi_env env, napi_callback_info info) {
     return range;
 }
 
-static napi_value export_copy_mapped_range(napi_env env, napi_callback_info info) {
-    Call call = call_begin(env, info, 4);
+static napi_value export_read_mapped_range(napi_env env, napi_callback_info info) {
+    Call call = call_begin(env, info, 3);
     const Slot *slot = call_slot(&call);
     size_t offset = call_integer(&call, 1), size = 0;
     void *data = NULL;
     napi_get_arraybuffer_info(env, call.arguments[2], &data, &size);
-    if (slot->type != OBJECT_BUFFER || !size) return NULL;
-    if (call_boolean(&call, 3))
-        wgpuBufferWriteMappedRange(slot->object, offset, data, size);
-    else
+    if (slot->type == OBJECT_BUFFER && size)
         wgpuBufferReadMappedRange(slot->object, offset, data, size);
     return NULL;
 }
@@ -238,7 +235,7 @@ NAPI_MODULE_INIT() {
         {"describe", export_describe},
         {"liveBuffers", export_live_buffers},
         {"mappedRange", export_mapped_range},
-        {"copyMappedRange", export_copy_mapped_range},
+        {"readMappedRange", export_read_mapped_range},
         {"detach", export_detach},
     };
     Module *module = calloc(1, sizeof *module);

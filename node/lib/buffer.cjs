@@ -1,7 +1,6 @@
 // GPUBuffer and its mapping. A range that points into the library's memory keeps its buffer
 // alive, and is detached before anything can free that memory.
 'use strict';
-const { markAsUntransferable } = require('node:worker_threads');
 const commands = require('./generated/commands.cjs');
 const { Handle, SUCCESS, operationError, request, unweigh, weigh } = require('./handle.cjs');
 const { defineHidden } = require('./interface.cjs');
@@ -10,23 +9,29 @@ const stream = require('./stream.cjs');
 
 const MAP_WRITE = 2;
 const MAP_INVALID = 3; // WGPUMapAsyncStatus_Error
-/** Up to this size, copying a range costs less than wrapping foreign memory does. */
+/** Up to this size, copying a range for reading costs less than wrapping foreign memory does. */
 const LARGEST_COPY = 16 * 1024;
 
 /**
  * @typedef {object} Mapping
  * @property {number} start
  * @property {number} end
- * @property {'read'|'write'|'creation'} kind
- * @property {{start: number, end: number, data: ArrayBuffer, isCopy: boolean}[]} ranges
+ * @property {boolean} isWritable
+ * @property {{start: number, end: number, data: ArrayBuffer}[]} ranges
  * @property {number} furthest the greatest end of any range
  */
 
 /** @type {WeakMap<ArrayBuffer, BufferHandle>} */
 const owners = new WeakMap();
+/** Buffers whose memory has escaped, as into a byte stream, and so can never be freed. @type {Set<BufferHandle>} */
+const robbed = new Set();
 const TRANSFERS = ['transfer', 'transferToFixedLength'].filter(
   (name) => name in ArrayBuffer.prototype,
 );
+
+const { transfer } = /** @type {any} */ (ArrayBuffer.prototype);
+/** Where JavaScript can detach, it throws for a locked ArrayBuffer, while Node-API aborts. @type {(range: any) => void} */
+const detach = transfer ? (range) => range.detached || transfer.call(range, 0) : native.detach;
 
 function refuseTransfer() {
   throw new TypeError('A mapped range cannot be transferred. Copy it with slice().');
@@ -54,7 +59,7 @@ class BufferHandle extends Handle {
       stream.flush();
       if (!native.exists(this.id))
         throw new RangeError(`There is no memory to map a buffer of ${size} bytes at creation.`);
-      this.mapping = { start: 0, end: size, kind: 'creation', ranges: [], furthest: 0 };
+      this.mapping = { start: 0, end: size, isWritable: true, ranges: [], furthest: 0 };
       this.device.mappedCount++;
     }
     weigh(this, size);
@@ -90,8 +95,14 @@ class BufferHandle extends Handle {
           if (this.pendingMap !== reject) return; // unmap has rejected it
           this.pendingMap = undefined;
           if (status === SUCCESS) {
-            const kind = mode === MAP_WRITE ? 'write' : 'read';
-            this.mapping = { start: offset, end: offset + size, kind, ranges: [], furthest: 0 };
+            const isWritable = mode === MAP_WRITE;
+            this.mapping = {
+              start: offset,
+              end: offset + size,
+              isWritable,
+              ranges: [],
+              furthest: 0,
+            };
             return resolve(undefined);
           }
           this.device.mappedCount--;
@@ -112,24 +123,41 @@ class BufferHandle extends Handle {
       : `its mapState is '${this.mapState}'. Await mapAsync() first.`;
     if (!mapping || problem) throw operationError(this.describe('getMappedRange', problem));
 
-    // Memory mapped for writing can be very slow to read, so that is never copied.
-    const isSmall = size <= LARGEST_COPY && mapping.kind !== 'write';
-    const direct = isSmall
+    const isCopy = !mapping.isWritable && size <= LARGEST_COPY;
+    const direct = isCopy
       ? undefined
-      : native.mappedRange(this.id, start, size, mapping.kind !== 'read');
+      : native.mappedRange(this.id, start, size, mapping.isWritable);
     const data = direct ?? new ArrayBuffer(size);
-    if (direct) owners.set(direct, this);
-    else if (mapping.kind === 'read') native.copyMappedRange(this.id, start, data, false);
-    markAsUntransferable(data);
-    for (const name of TRANSFERS) defineHidden(data, name, refuseTransfer);
-    mapping.ranges.push({ start, end, data, isCopy: !direct });
+    if (isCopy) native.readMappedRange(this.id, start, data);
+    if (direct) {
+      owners.set(direct, this);
+      // Node itself keeps postMessage from taking it.
+      for (const name of TRANSFERS) defineHidden(direct, name, refuseTransfer);
+    }
+    mapping.ranges.push({ start, end, data });
     mapping.furthest = Math.max(mapping.furthest, end);
     return data;
+  }
+
+  /** @param {ArrayBuffer} range */
+  #detach(range) {
+    if (range.byteLength === 0 && owners.has(range)) {
+      robbed.add(this);
+      throw new TypeError(
+        this.describe(
+          'unmap',
+          'one of its ranges was transferred, so it must stay mapped. Pass on a copy, made with slice().',
+        ),
+      );
+    }
+    detach(range);
+    owners.delete(range);
   }
 
   unmap() {
     const { mapping, pendingMap } = this;
     if (!mapping && !pendingMap) return;
+    for (const { data } of mapping?.ranges ?? []) this.#detach(data);
     this.mapping = this.pendingMap = undefined;
     this.device.mappedCount--;
     pendingMap?.(
@@ -138,11 +166,6 @@ class BufferHandle extends Handle {
         'AbortError',
       ),
     );
-    for (const { start, data, isCopy } of mapping?.ranges ?? []) {
-      if (isCopy && mapping?.kind !== 'read') native.copyMappedRange(this.id, start, data, true);
-      native.detach(data);
-      if (!isCopy) owners.delete(data);
-    }
     commands.bufferUnmap(this);
   }
 

@@ -21,7 +21,7 @@ const { resolve } = require('node:path');
  * @property {(id: number) => Description} describe
  * @property {() => any[]} liveBuffers the owners of all buffers
  * @property {(id: number, offset: number, size: number, writable: boolean) => ArrayBuffer|undefined} mappedRange
- * @property {(id: number, offset: number, copy: ArrayBuffer, write: boolean) => void} copyMappedRange
+ * @property {(id: number, offset: number, copy: ArrayBuffer) => void} readMappedRange
  * @property {(range: ArrayBuffer) => void} detach
  *
  * @typedef {{features: number[], limits: Record<string, number>, info: Record<string, any>, refusals: string}} Description

@@ -1,6 +1,7 @@
-// Mapping, at a size whose ranges are copies and at one whose ranges are the buffer's own memory.
+// Mapping, at a size whose ranges for reading are copies and at one where they are not.
 import assert from 'node:assert/strict';
-import { deviceTest } from './fixture.js';
+import { test } from 'node:test';
+import { deviceTest, openDevice, runAlone } from './fixture.js';
 
 const { MAP_WRITE, COPY_SRC } = GPUBufferUsage;
 
@@ -116,4 +117,20 @@ deviceTest('bad maps fail as the specification says', async (device, kit) => {
     RangeError,
   );
   await device.popErrorScope();
+});
+
+test('memory that a byte stream has taken is never freed', () => {
+  runAlone(async () => {
+    const device = await openDevice();
+    const buffer = device.createBuffer({
+      size: 1 << 26,
+      usage: GPUBufferUsage.COPY_SRC,
+      mappedAtCreation: true,
+    });
+    const start = (controller) => controller.enqueue(new Uint8Array(buffer.getMappedRange()));
+    const { value } = await new ReadableStream({ type: 'bytes', start }).getReader().read();
+    for (const owner of [buffer, device]) assert.throws(() => owner.destroy(), /transferred/);
+    await device.queue.onSubmittedWorkDone();
+    assert.equal(value.fill(3).at(-1), 3);
+  });
 });
