@@ -17,8 +17,8 @@ Builds, runs the C and Node tests under Vulkan's validation layer, then passes e
 module that they produced to spirv-val. PATTERN, a regular expression, picks CTest names and
 Node test files.
 
-  --sanitize address  build in build-address/ with ASan and UBSan, and run the C tests
-  --sanitize thread   build in build-thread/ with TSan, and run the C tests
+  --sanitize address  build in build-address/ with ASan and UBSan, and run the C tests with no layer
+  --sanitize thread   build in build-thread/ with TSan, and run the C tests with no layer
   --no-layer          leave the validation layer off`;
 
 /** @type {Record<string, string>} */
@@ -50,9 +50,8 @@ const modules = join(build, 'spirv');
 rmSync(modules, { recursive: true, force: true });
 mkdirSync(modules);
 process.env.SHEAF_DUMP_SPIRV = modules;
-process.env.LSAN_OPTIONS ??= `suppressions=${join(root, 'tests/leaks.supp')}:print_suppressions=0`;
-process.env.TSAN_OPTIONS ??= 'ignore_noninstrumented_modules=1';
-if (!values['no-layer']) Object.assign(process.env, VALIDATION_ENVIRONMENT);
+// The plain run covers the layer, and some of its versions leak.
+if (!values['no-layer'] && !sanitize) Object.assign(process.env, VALIDATION_ENVIRONMENT);
 
 /** @param {string} folder @param {string} ending */
 const filesUnder = (folder, ending) =>

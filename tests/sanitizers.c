@@ -1,0 +1,15 @@
+// Linked into every program of a sanitizer build, so that reports are about Sheaf.
+
+#define EXPORTED __attribute__((visibility("default")))
+
+// The Vulkan loader unloads drivers before the leak check. What their globals hold would then seem
+// to leak, from code that no longer has a name.
+EXPORTED int dlclose(void *library) {
+    (void)library;
+    return 0;
+}
+
+// Drivers and layers are not instrumented, so their own synchronisation cannot be seen.
+EXPORTED const char *__tsan_default_options(void) {
+    return "ignore_noninstrumented_modules=1";
+}
