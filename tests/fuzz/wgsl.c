@@ -60,6 +60,37 @@ static void entry_point_compile(const sheaf_wgsl_module *module,
     sheaf_spirv_free(&spirv);
 }
 
+typedef struct {
+    size_t begin, end;
+} Range;
+
+// The run of bytes around `position` that has none of the `delimiters`, nor a NUL.
+static Range run_around(const uint8_t *data, size_t size, size_t position, const char *delimiters) {
+    Range run = {position, position};
+    while (run.begin && !strchr(delimiters, data[run.begin - 1])) run.begin--;
+    while (run.end < size && !strchr(delimiters, data[run.end])) run.end++;
+    return run;
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
+
+// Changing bytes seldom gets past the parser. So most of the time a word, an operand or a statement
+// is replaced with a copy of another.
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
+    static const char *const delimiters[] = {" \n.,;:(){}[]<>&*-!@", ",;=(){}[]", ";{}"};
+    size_t choice = (size_t)rand_r(&seed) % 4;
+    if (!size || choice == 3) return LLVMFuzzerMutate(data, size, capacity);
+    Range from = run_around(data, size, (size_t)rand_r(&seed) % size, delimiters[choice]);
+    Range to = run_around(data, size, (size_t)rand_r(&seed) % size, delimiters[choice]);
+    uint8_t copy[256];
+    size_t length = from.end - from.begin, new_size = size - (to.end - to.begin) + length;
+    if (length > sizeof copy || new_size > capacity) return LLVMFuzzerMutate(data, size, capacity);
+    memcpy(copy, data + from.begin, length);
+    memmove(data + to.begin + length, data + to.end, size - to.end);
+    memcpy(data + to.begin, copy, length);
+    return new_size;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sheaf_wgsl_module *module = sheaf_wgsl_check((WGPUStringView){(const char *)data, size}, NULL);
     const sheaf_wgsl_reflection *reflection = sheaf_wgsl_reflect(module);
