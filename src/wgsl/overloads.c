@@ -158,7 +158,8 @@ static const Type *result_type(Checker *checker, const Expression *call, const B
 
 // Messages
 
-static void overload_describe(const Overload *overload, char *text, size_t size) {
+static void overload_describe(const Overload *overload, const Type *texture, char *text,
+                              size_t size) {
     static const char *const patterns[PATTERN_COUNT] = {
         [PATTERN_SCALAR] = "S",
         [PATTERN_ANY_SIZE] = "T",
@@ -173,10 +174,10 @@ static void overload_describe(const Overload *overload, char *text, size_t size)
         [PATTERN_U32] = "u32",
         [PATTERN_F32] = "f32",
         [PATTERN_EXPONENT] = "i32 or vecN<i32>",
-        [PATTERN_INTEGER] = "integer",
-        [PATTERN_TEXEL_COORDS] = "integers",
-        [PATTERN_COORDS] = "f32s",
-        [PATTERN_OFFSET] = "optional i32s",
+        [PATTERN_INTEGER] = "i32 or u32",
+        [PATTERN_TEXEL_COORDS] = "i32 or u32",
+        [PATTERN_COORDS] = "f32",
+        [PATTERN_OFFSET] = "i32",
         [PATTERN_TEXTURE] = "texture",
         [PATTERN_SAMPLER] = "sampler",
         [PATTERN_COMPARISON_SAMPLER] = "sampler_comparison",
@@ -196,22 +197,31 @@ static void overload_describe(const Overload *overload, char *text, size_t size)
         [ROLE_DEPTH_REF] = "depth_ref: ",
         [ROLE_DDX] = "ddx: ",
         [ROLE_DDY] = "ddy: ",
-        [ROLE_OFFSET] = "offset: ",
+        [ROLE_OFFSET] = "optional offset: ",
         [ROLE_COMPONENT] = "component: ",
         [ROLE_VALUE] = "value: ",
     };
+    static const char *const vectors[] = {"vecN<", "", "vec2<", "vec3<"};
     *text = '\0';
     for (uint32_t i = 0; i < BUILTIN_MAX_PARAMETERS && overload->parameters[i].pattern; i++) {
+        OverloadParameter parameter = overload->parameters[i];
+        bool is_per_coordinate =
+            parameter.pattern >= PATTERN_TEXEL_COORDS && parameter.pattern <= PATTERN_OFFSET;
+        uint32_t count = !is_per_coordinate ? 1 : texture ? texture_coordinate_count(texture) : 0;
+        if (parameter.pattern == PATTERN_OFFSET && texture &&
+            (count == 1 || texture_is_cube(texture)))
+            break;
         size_t length = strlen(text);
-        (void)snprintf(text + length, size - length, "%s%s%s", i ? ", " : "",
-                       roles[overload->parameters[i].role],
-                       patterns[overload->parameters[i].pattern]);
+        (void)snprintf(text + length, size - length, "%s%s%s%s%s", i ? ", " : "",
+                       roles[parameter.role], vectors[count], patterns[parameter.pattern],
+                       count == 1 ? "" : ">");
     }
 }
 
-static void candidate_note(Checker *checker, const char *name, const Overload *overload) {
+static void candidate_note(Checker *checker, const char *name, const Overload *overload,
+                           const Type *texture) {
     char parameters[160], scalars[48] = "";
-    overload_describe(overload, parameters, sizeof parameters);
+    overload_describe(overload, texture, parameters, sizeof parameters);
     bool has_t = strchr(parameters, 'T'), has_s = has_t || strchr(parameters, 'S');
     bits_for_each (scalar,
                    has_s && !overload->textures ? overload->scalars & SCALARS_CONCRETE : 0) {
@@ -234,7 +244,7 @@ COLD _Noreturn static void overload_fail(Checker *checker, const Expression *cal
          overload < info->overloads + info->overload_count; overload++)
         if (!overload->textures || !texture ||
             (texture_fits(texture, overload->textures) && overload->scalars >> texture->scalar & 1))
-            candidate_note(checker, info->name, overload);
+            candidate_note(checker, info->name, overload, texture);
     if (texture && !checker->note_count)
         checker_fail(checker, call->span, "%s cannot be used with a %s", info->name,
                      type_text(checker, texture));

@@ -45,6 +45,12 @@ static void notes_explain(void **state) {
                      "a.wgsl:2:32: note: 'x' may differ between invocations\n"
                      "    2 | @fragment fn main(@location(0) x: f32) {\n"
                      "      |                                ^");
+    assert_formatted(
+        "fn f(t: texture_3d<u32>) {\n_ = textureLoad(t, 0); }",
+        "a.wgsl:2:5: error: no overload of textureLoad takes (texture_3d<u32>, AbstractInt)\n"
+        "    2 | _ = textureLoad(t, 0); }\n"
+        "      |     ^~~~~~~~~~~~~~~~~\n"
+        "a.wgsl: note: it takes textureLoad(texture, coords: vec3<i32 or u32>, level: i32 or u32)");
     assert_formatted("const a = pow(1u, 2);",
                      "a.wgsl:1:11: error: no overload of pow takes (u32, AbstractInt)\n"
                      "    1 | const a = pow(1u, 2);\n"
