@@ -1,4 +1,4 @@
-// The nine binding workloads. docs/benchmarks.md says what one operation is in each.
+// The binding workloads. docs/benchmarks.md says what one operation is in each.
 #include "scene.h"
 
 #include <stdio.h>
@@ -72,11 +72,16 @@ static void material(Run *run) {
     }
 }
 
+enum { REPEATING, CHANGING };
+
 static void churn(Run *run) {
     Scene *scene = scene_new("uu", (DrawShader){0});
+    // With a different shared buffer, no group equals one of the frame before.
+    WGPUBuffer shared[] = {scene->view_uniform, view_uniform_new()};
     WGPUBuffer *items = item_buffers_new(WGPUBufferUsage_Uniform, run->size, 0);
     image_expect(&scene->expected, run->size, 0);
     while (run_next_frame(run)) {
+        if (run->variant == CHANGING) scene->view_uniform = shared[run->frame % 2];
         WGPURenderPassEncoder pass = scene_begin_frame(scene, run->frame);
         for (uint32_t i = 0; i < run->size; i++) {
             WGPUBindGroup group = scene_create_group(scene, items[i]);
@@ -175,6 +180,7 @@ const Workload binding_workloads[] = {
     {"offsets", "binding", offsets, .sizes = {10000}},
     {"material", "binding", material, .sizes = {10000}},
     {"churn", "binding", churn, .sizes = {10000}},
+    {"churn-changing", "binding", churn, .sizes = {10000}, .variant = CHANGING},
     {"update", "binding", update, .sizes = {10000}},
     {"fanout", "binding", dispatches, .sizes = {2000}, .variant = FANOUT},
     {"chain", "binding", dispatches, .sizes = {2000}, .variant = CHAIN},

@@ -145,12 +145,16 @@ WGPURenderPipeline draw_pipeline_create(WGPUPipelineLayout layout, DrawShader ad
     return pipeline;
 }
 
+WGPUBuffer view_uniform_new(void) {
+    return buffer_new(WGPUBufferUsage_Uniform, view_uniform, sizeof view_uniform);
+}
+
 Scene *scene_new(const char *kinds, DrawShader additions) {
     Scene *scene = scratch(1, sizeof *scene);
     WGPUTextureUsage usage = WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_CopySrc;
     scene->target = texture_keep(gpu_create_texture(&gpu, usage, TARGET_SIDE, TARGET_SIDE));
     scene->view = view_keep(wgpuTextureCreateView(scene->target, NULL));
-    scene->view_uniform = buffer_new(WGPUBufferUsage_Uniform, view_uniform, sizeof view_uniform);
+    scene->view_uniform = view_uniform_new();
     scene->readback = buffer_new(WGPUBufferUsage_MapRead, NULL, sizeof(Image));
     scene->layout = layout_new(kinds, WGPUShaderStage_Vertex);
     scene->pipeline_layout = pipeline_layout_new(&scene->layout, 1);

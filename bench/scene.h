@@ -60,6 +60,8 @@ typedef struct {
     Image expected;
 } Scene;
 
+WGPUBuffer view_uniform_new(void);
+
 // `kinds` are those of group 0, and start with the item and the view.
 Scene *scene_new(const char *kinds, DrawShader additions);
 // A shader with vertex parameters gets one buffer, with an item for each instance.

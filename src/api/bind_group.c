@@ -2,10 +2,10 @@
 #include "api/bind_group.h"
 
 #include "api/buffer.h"
+#include "api/group_pool.h"
 #include "api/layout.h"
 #include "api/texel_copy.h"
 #include "core/enum_names.h"
-#include "vulkan/timeline.h"
 
 // The entry of the layout that a resource is being checked for.
 typedef struct {
@@ -253,6 +253,7 @@ static bool entries_resolve(Error *error, WGPUBindGroup group,
         Target target = {layout->object.device, layout, &table->slots[index]};
         if (!entry_resolve(error, &target, entry, &group->resources[index]))
             return binding_blame(error, layout, entry->binding);
+        if (entry->size == WGPU_WHOLE_SIZE && index < 32) group->whole_slots |= 1U << index;
     }
     return descriptor->entryCount == table->slot_count ||
            missing_entry_explain(error, group, descriptor->entryCount);
@@ -276,35 +277,13 @@ static void group_adopt_resources(WGPUBindGroup group) {
     for (uint32_t i = 0; i < table->slot_count; i++) {
         const BindingSlot *slot = &table->slots[i];
         const Resource *resource = bound_resource_get(slot, &group->resources[i]);
-        object_retain(group->resources[i].object);
+        Object *object = object_retain(group->resources[i].object);
+        atomic_store_explicit(&object->was_in_group, true, memory_order_relaxed);
         if (!resource) continue;
         group->has_storage |= resource->is_storage;
         group->has_attachable |= resource_is_attachable(resource);
     }
     group->repeats_storage = table->has_writable && group_repeats_storage(group, table);
-}
-
-static WGPUBindGroup table_take_block(BindingTable *table) {
-    spin_lock(&table->lock);
-    WGPUBindGroup group = table->spare_group;
-    if (group)
-        table->spare_group = group->next_spare;
-    else
-        group = arena_allocate(&table->group_memory,
-                               sizeof *group + table->slot_count * sizeof(BoundResource));
-    spin_unlock(&table->lock);
-    return group;
-}
-
-static void table_give_back_block(BindingTable *table, WGPUBindGroup group) {
-    spin_lock(&table->lock);
-    // If this finds no memory, the set merely stays unused until its pool goes.
-    if (group->set && group->set_generation == table->set_generation)
-        (void)array_push(&table->retired_sets,
-                         (RetiredSet){group->set, group->object.device->timeline->begun});
-    group->next_spare = table->spare_group;
-    table->spare_group = group;
-    spin_unlock(&table->lock);
 }
 
 static WGPUBindGroup bind_group_create(Error *error, WGPUDevice device,
@@ -314,32 +293,29 @@ static WGPUBindGroup bind_group_create(Error *error, WGPUDevice device,
         !array_check(error, descriptor->entries, descriptor->entryCount, "entries") ||
         !object_check(error, device, layout, "layout"))
         return NULL;
-    WGPUBindGroup group = table_take_block(layout->table);
-    if (!group) {
+    WGPUBindGroup blank = NULL, group = group_pool_take(descriptor, &blank);
+    if (group) return group;
+    if (!blank) {
         (void)fail_host_memory(error);
         return NULL;
     }
-    *group = (struct WGPUBindGroupImpl){
-        .object = {.references = 1, .type = OBJECT_BIND_GROUP, .device = device},
-        .layout_identity = layout->identity,
-        .dynamic_count = (uint8_t)layout->table->dynamic_count,
-        .layout = layout,
-    };
-    if (!entries_resolve(error, group, descriptor)) {
-        table_give_back_block(layout->table, group);
+    if (!entries_resolve(error, blank, descriptor)) {
+        group_pool_give_back(blank);
         return NULL;
     }
-    group_adopt_resources(group);
-    if (descriptor->label.data && descriptor->label.length)
-        object_set_label(group, descriptor->label);
-    return group;
+    group_adopt_resources(blank);
+    return blank;
 }
 
 WGPUBindGroup wgpuDeviceCreateBindGroup(WGPUDevice device,
                                         const WGPUBindGroupDescriptor *descriptor) {
     Error error = {0};
     WGPUBindGroup group = bind_group_create(&error, device, descriptor);
-    if (LIKELY(group)) return group;
+    if (LIKELY(group)) {
+        if (descriptor->label.data && descriptor->label.length)
+            object_set_label(group, descriptor->label);
+        return group;
+    }
     // An invalid group is an ordinary object, with no layout.
     group = object_create(device, OBJECT_BIND_GROUP, sizeof *group, descriptor->label);
     if (group) return object_conclude(group, &error, "createBindGroup");
@@ -347,12 +323,7 @@ WGPUBindGroup wgpuDeviceCreateBindGroup(WGPUDevice device,
     return object_placeholder(device, OBJECT_BIND_GROUP);
 }
 
+// A valid group goes to group_pool_keep instead, and an invalid one holds nothing.
 void bind_group_finish(WGPUBindGroup group) {
-    WGPUBindGroupLayout layout = group->layout;
-    if (!layout) return;
-    BindingTable *table = layout->table;
-    for (uint32_t i = 0; i < table->slot_count; i++) object_release(group->resources[i].object);
-    if (group->object.label) free(group->object.label);
-    table_give_back_block(table, group);
-    object_release(layout);
+    (void)group;
 }

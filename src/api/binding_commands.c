@@ -114,8 +114,9 @@ COLD static bool offset_count_explain(Error *error, WGPUBindGroup group, size_t 
 }
 
 // `render` is NULL in a compute pass, where binding alone adds nothing to a usage scope.
-static inline bool set_bind_group(BindingEncoder *encoder, RenderEncoder *render, uint32_t index,
-                                  WGPUBindGroup group, size_t count, const uint32_t *offsets) {
+static ALWAYS_INLINE bool set_bind_group(BindingEncoder *encoder, RenderEncoder *render,
+                                         uint32_t index, WGPUBindGroup group, size_t count,
+                                         const uint32_t *offsets) {
     Error *error = &encoder->encoder.error;
     WGPUDevice device = encoder->encoder.object.device;
     if (UNLIKELY(index >= device->limits.maxBindGroups))

@@ -10,7 +10,7 @@ COLD bool bindings_explain_late_size(BindingEncoder *encoder, uint32_t index, co
 
 bool bindings_check_pipeline(BindingEncoder *encoder);
 
-static inline bool bindings_check(BindingEncoder *encoder) {
+static ALWAYS_INLINE bool bindings_check(BindingEncoder *encoder) {
     if (UNLIKELY(encoder->stale & STALE_PIPELINE) && !bindings_check_pipeline(encoder))
         return false;
     const Pipeline *pipeline = encoder->pipeline;

@@ -3,6 +3,7 @@
 
 #include "api/command_list.h"
 #include "api/future.h"
+#include "api/group_pool.h"
 #include "vulkan/device.h"
 #include "vulkan/recorder.h"
 #include "vulkan/result.h"
@@ -94,6 +95,7 @@ void device_finish(WGPUDevice device) {
     allocator_destroy(device);
     vulkan_device_destroy(device);
     command_lists_finish(device);
+    free(device->kept_groups.buckets);
     map_finish(&device->binding_tables.map);
     array_for_each (scope, &device->errors.scopes) error_finish(&scope->error);
     array_finish(&device->errors.scopes);
@@ -119,6 +121,7 @@ void device_lose(WGPUDevice device, WGPUDeviceLostReason reason, const char *mes
     if (!is_first) return;
     object_retain(device);
     watcher_stop(device);
+    group_pool_forget(device);
     device_await_error_callbacks(device);
     wgpuDeviceSetLoggingCallback(device, (WGPULoggingCallbackInfo){0});
     futures_advance(device->instance, device);

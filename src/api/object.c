@@ -1,5 +1,6 @@
 #include "api/device.h"
 #include "api/encoder.h"
+#include "api/group_pool.h"
 #include "core/enum_names.h"
 
 #include <string.h>
@@ -62,7 +63,7 @@ void object_free(Object *object) {
     }
     // A valid group goes back to its layout's pool, and reaches the device only through the layout.
     if (object->type == OBJECT_BIND_GROUP && !object->is_invalid) {
-        bind_group_finish((WGPUBindGroup)object);
+        group_pool_keep((WGPUBindGroup)object);
         return;
     }
     switch ((ObjectType)object->type) {
@@ -79,12 +80,19 @@ void object_free(Object *object) {
     if (holds_device) object_release(device);
 }
 
+static void object_release_for_program(void *handle) {
+    Object *object = handle;
+    if (object && atomic_load_explicit(&object->was_in_group, memory_order_relaxed))
+        group_pool_forget(object->device);
+    object_release(object);
+}
+
 #define COUNTED(Name)                             \
     void wgpu##Name##AddRef(WGPU##Name object) {  \
         object_retain(object);                    \
     }                                             \
     void wgpu##Name##Release(WGPU##Name object) { \
-        object_release(object);                   \
+        object_release_for_program(object);       \
     }
 #define LABELLED(Name)                                                   \
     void wgpu##Name##SetLabel(WGPU##Name object, WGPUStringView label) { \

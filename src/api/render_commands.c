@@ -159,7 +159,7 @@ static bool vertex_buffers_check(RenderEncoder *encoder) {
 }
 
 // The specification's "valid to draw".
-static inline bool draw_check(RenderEncoder *encoder) {
+static ALWAYS_INLINE bool draw_check(RenderEncoder *encoder) {
     uint32_t stale = encoder->binding.stale;
     encoder->draw_count++;
     return !stale || (bindings_check(&encoder->binding) &&
@@ -182,7 +182,7 @@ COLD static bool capacity_explain(RenderEncoder *encoder, bool is_instances, uin
     return false;
 }
 
-static inline bool draw_append(RenderEncoder *encoder, CommandType type, Draw draw) {
+static ALWAYS_INLINE bool draw_append(RenderEncoder *encoder, CommandType type, Draw draw) {
     uint64_t instances = (uint64_t)draw.first_instance + draw.instance_count;
     if (UNLIKELY(instances > encoder->max_instances))
         return capacity_explain(encoder, true, instances);
@@ -191,7 +191,7 @@ static inline bool draw_append(RenderEncoder *encoder, CommandType type, Draw dr
     return true;
 }
 
-static inline bool draw_vertices(RenderEncoder *encoder, Draw draw) {
+static ALWAYS_INLINE bool draw_vertices(RenderEncoder *encoder, Draw draw) {
     if (!draw_check(encoder)) return false;
     uint64_t vertices = (uint64_t)draw.first + draw.count;
     if (UNLIKELY(vertices > encoder->max_vertices))
@@ -213,7 +213,7 @@ static bool index_buffer_check(RenderEncoder *encoder) {
     return true;
 }
 
-static inline bool draw_indices(RenderEncoder *encoder, Draw draw) {
+static ALWAYS_INLINE bool draw_indices(RenderEncoder *encoder, Draw draw) {
     if (!draw_check(encoder) || !index_buffer_check(encoder)) return false;
     if (UNLIKELY(!range_fits(draw.first, draw.count, encoder->index_count)))
         return fail(&encoder->binding.encoder.error,

@@ -109,15 +109,16 @@ struct WGPUBindGroupImpl {
     bool has_storage;     // holds a resource that shaders can write, through this group or another
     bool has_attachable;  // holds a texture that can be an attachment
     bool repeats_storage; // holds such a resource twice, once writable
+    uint32_t whole_slots; // of the first 32, those whose size was given as WGPU_WHOLE_SIZE
     // Queue lock.
     uint32_t set_generation;
     VkDescriptorSet set;
     uint64_t checked_epoch; // the queue's resource_epoch when it was last found fit to submit
 
-    union {
-        WGPUBindGroupLayout layout;
-        WGPUBindGroup next_spare;
-    };
+    WGPUBindGroupLayout layout;
+    // See src/api/group_pool.c.
+    uint32_t hash, era;
+    WGPUBindGroup next, older, newer;
     BoundResource resources[]; // by slot
 };
 

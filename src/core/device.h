@@ -26,6 +26,15 @@ typedef struct {
     Error error;
 } ErrorScope;
 
+// Released bind groups, by hash and by age. See src/api/group_pool.h.
+typedef struct {
+    SpinLock lock;
+    uint32_t count, bucket_count;
+    uint32_t era; // only groups created in this one are kept
+    WGPUBindGroup *buckets;
+    WGPUBindGroup newest, oldest;
+} KeptGroups;
+
 struct WGPUDeviceImpl {
     Object object;
     _Atomic uint32_t program_references; // together they hold one reference to `object`
@@ -58,6 +67,7 @@ struct WGPUDeviceImpl {
         Map map;
     } binding_tables, samplers;
 
+    KeptGroups kept_groups;
     struct {
         SpinLock lock;
         struct CommandList *first;

@@ -45,7 +45,8 @@ typedef struct Object {
     uint8_t type;
     bool is_invalid;     // set before the object is handed out, and never after
     bool is_placeholder; // see object_placeholder
-    WGPUDevice device;   // NULL for an instance, an adapter and a surface
+    atomic_bool was_in_group;
+    WGPUDevice device; // NULL for an instance, an adapter and a surface
     // The last command list that took a reference. A hint only, since several can be open at once.
     _Atomic uint64_t last_list;
     char *label;

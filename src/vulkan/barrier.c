@@ -24,6 +24,7 @@ typedef struct {
 static Scope domain_scope(Domain domain) {
     const VkAccessFlags2 shader_reads = VK_ACCESS_2_UNIFORM_READ_BIT | VK_ACCESS_2_SHADER_READ_BIT;
     switch (domain) {
+    case DOMAIN_IDLE: return (Scope){VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, 0, 0};
     case DOMAIN_TRANSFER:
         return (Scope){VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT, VK_ACCESS_2_TRANSFER_READ_BIT,
                        VK_ACCESS_2_TRANSFER_WRITE_BIT};
@@ -81,7 +82,7 @@ VkImageLayout barrier_declare_texture(Barriers *barriers, WGPUTexture texture,
 }
 
 typedef struct {
-    VkMemoryBarrier2 memory;
+    VkMemoryBarrier2 memory, host;
     VkImageMemoryBarrier2 images[2 * MAX_DISPLACEMENTS];
     uint32_t image_count;
 } Batch;
@@ -94,6 +95,7 @@ static void batch_begin(Batch *batch, Scope from, Scope to) {
         .dstStageMask = to.stages,
         .dstAccessMask = to.reads | to.writes,
     };
+    batch->host = (VkMemoryBarrier2){0};
     batch->image_count = 0;
 }
 
@@ -118,14 +120,14 @@ static void batch_transition(Batch *batch, const Displacement *moved, VkImageLay
 }
 
 static void batch_record(Recorder *recorder, const Batch *batch) {
-    recorder->vk->CmdPipelineBarrier2(recorder->commands,
-                                      &(VkDependencyInfo){
-                                          .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-                                          .memoryBarrierCount = 1,
-                                          .pMemoryBarriers = &batch->memory,
-                                          .imageMemoryBarrierCount = batch->image_count,
-                                          .pImageMemoryBarriers = batch->images,
-                                      });
+    recorder->vk->CmdPipelineBarrier2(
+        recorder->commands, &(VkDependencyInfo){
+                                .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                .memoryBarrierCount = batch->host.srcStageMask ? 2 : 1,
+                                .pMemoryBarriers = (VkMemoryBarrier2[]){batch->memory, batch->host},
+                                .imageMemoryBarrierCount = batch->image_count,
+                                .pImageMemoryBarriers = batch->images,
+                            });
     recorder->barriers.count++;
     recorder->barriers.last_barrier = recorder->barriers.operation;
 }
@@ -161,8 +163,9 @@ void barrier_record(Recorder *recorder, Domain domain) {
     }
     for (uint32_t i = 0; i < wanted->count; i++)
         batch_transition(&batch, &wanted->items[i], current[i], wanted->items[i].layout);
-    if (batch.image_count || barriers->has_hazard || domain != barriers->domain ||
-        domain == DOMAIN_KERNEL)
+    bool changes_domain = domain != barriers->domain || domain == DOMAIN_KERNEL;
+    if (batch.image_count || barriers->has_hazard ||
+        (changes_domain && barriers->domain != DOMAIN_IDLE))
         batch_record(recorder, &batch);
 
     memcpy(displaced->items, wanted->items, wanted->count * sizeof *wanted->items);
@@ -172,15 +175,29 @@ void barrier_record(Recorder *recorder, Domain domain) {
     barriers->domain = domain;
 }
 
+void barrier_begin_idle(Barriers *barriers) {
+    barriers->domain = DOMAIN_IDLE;
+    barriers->last_barrier = barriers->operation;
+}
+
 void barrier_conclude(Recorder *recorder, bool for_host) {
     Barriers *barriers = &recorder->barriers;
-    if (barriers->displaced.count) barrier_issue(recorder, barriers->domain);
-    if (!for_host) return;
-    // This one leads out of the chain, so it settles nothing within it.
-    uint64_t last_barrier = barriers->last_barrier;
+    Displacements *displaced = &barriers->displaced;
+    if (!displaced->count && !for_host) return;
+    Scope scope = domain_scope(barriers->domain);
     Batch batch;
-    batch_begin(&batch, domain_scope(DOMAIN_TRANSFER),
-                (Scope){VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT, 0});
+    batch_begin(&batch, scope, scope);
+    for (const Displacement *away = displaced->items; away < displaced->items + displaced->count;
+         away++)
+        batch_transition(&batch, away, away->layout, away->resting);
+    displaced->count = 0;
+    if (for_host)
+        batch.host = (VkMemoryBarrier2){
+            .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
+            .srcStageMask = VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT,
+            .srcAccessMask = VK_ACCESS_2_TRANSFER_WRITE_BIT,
+            .dstStageMask = VK_PIPELINE_STAGE_2_HOST_BIT,
+            .dstAccessMask = VK_ACCESS_2_HOST_READ_BIT,
+        };
     batch_record(recorder, &batch);
-    barriers->last_barrier = last_barrier;
 }

@@ -8,6 +8,7 @@
 
 // Where an operation runs. A change of domain always takes a barrier.
 typedef enum {
+    DOMAIN_IDLE, // not an operation: the host has seen all earlier ones complete
     DOMAIN_TRANSFER,
     DOMAIN_COMPUTE,
     DOMAIN_INDIRECT_COMPUTE, // a dispatch whose counts come from a buffer
@@ -52,6 +53,9 @@ static inline void barrier_declare(Barriers *barriers, Resource *resource, bool 
 VkImageLayout barrier_declare_texture(Barriers *barriers, WGPUTexture texture,
                                       Subresources subresources, VkImageLayout layout,
                                       bool is_write);
+
+// For a recording that starts with the GPU idle, whose first operation waits for nothing.
+void barrier_begin_idle(Barriers *barriers);
 
 struct Recorder;
 void barrier_record(struct Recorder *recorder, Domain domain);

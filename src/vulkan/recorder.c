@@ -88,6 +88,8 @@ bool recorder_begin(Recorder *recorder) {
     if (!recording || !vulkan_require(device, recording_prepare(device, recording)) ||
         !vulkan_require(device, recorder->vk->BeginCommandBuffer(recording->commands, &info)))
         return false;
+    if (device->timeline->completed == device->timeline->begun)
+        barrier_begin_idle(&recorder->barriers);
     recording->serial = ++device->timeline->begun;
     recorder->commands = recording->commands;
     return true;

@@ -36,7 +36,7 @@ static inline void bindings_set_group(Bindings *bindings, const SetBindGroup *co
     bindings->unbound_groups |= 1U << command->header.index;
 }
 
-static inline bool bindings_bind_groups(Bindings *bindings) {
+static ALWAYS_INLINE bool bindings_bind_groups(Bindings *bindings) {
     Recorder *recorder = bindings->recorder;
     bits_for_each (index, bindings->unbound_groups & bindings->used_groups) {
         const SetBindGroup *command = bindings->groups[index];

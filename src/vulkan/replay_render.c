@@ -118,7 +118,7 @@ static bool render_pass_make_room(RenderPass *pass) {
            render_pass_split(pass);
 }
 
-static inline bool render_pass_prepare_draw(RenderPass *pass) {
+static ALWAYS_INLINE bool render_pass_prepare_draw(RenderPass *pass) {
     pass->bindings.recorder->work++;
     return render_pass_make_room(pass) && bindings_bind_groups(&pass->bindings);
 }

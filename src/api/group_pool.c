@@ -1,0 +1,201 @@
+#include "api/group_pool.h"
+
+#include "api/object.h"
+#include "vulkan/timeline.h"
+
+enum { FIRST_BUCKET_COUNT = 256, MAX_KEPT_GROUPS = 1 << 16, MAX_KEPT_SLOTS = 32 };
+
+static WGPUBindGroup table_take_block(BindingTable *table) {
+    spin_lock(&table->lock);
+    WGPUBindGroup group = table->spare_group;
+    if (group)
+        table->spare_group = group->next;
+    else
+        group = arena_allocate(&table->group_memory,
+                               sizeof *group + table->slot_count * sizeof(BoundResource));
+    spin_unlock(&table->lock);
+    return group;
+}
+
+// If this finds no memory, the set merely stays unused until its pool goes.
+static void group_retire_set(WGPUBindGroup group, BindingTable *table) {
+    if (group->set && group->set_generation == table->set_generation)
+        (void)array_push(&table->retired_sets,
+                         (RetiredSet){group->set, group->object.device->timeline->begun});
+}
+
+void group_pool_give_back(WGPUBindGroup group) {
+    BindingTable *table = group->layout->table;
+    spin_lock(&table->lock);
+    group_retire_set(group, table);
+    group->next = table->spare_group;
+    table->spare_group = group;
+    spin_unlock(&table->lock);
+}
+
+static void group_free(WGPUBindGroup group) {
+    WGPUBindGroupLayout layout = group->layout;
+    for (uint32_t i = 0; i < layout->table->slot_count; i++)
+        object_release(group->resources[i].object);
+    group_pool_give_back(group);
+    object_release(layout);
+}
+
+// A sum, so that the order of the entries does not matter.
+static uint32_t descriptor_hash(const WGPUBindGroupDescriptor *descriptor) {
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t sum = descriptor->layout->identity;
+    for (size_t i = 0; i < descriptor->entryCount; i++) {
+        const WGPUBindGroupEntry *entry = &descriptor->entries[i];
+        uint64_t resource = entry->buffer
+                                ? (uintptr_t)entry->buffer + entry->offset * odd
+                                : (uintptr_t)entry->sampler + (uintptr_t)entry->textureView;
+        uint64_t mixed = (resource + entry->binding) * odd;
+        sum += mixed ^ mixed >> 29;
+    }
+    return (uint32_t)(sum * odd >> 32);
+}
+
+// Looks at no resource, since that would cost most of what keeping the group saves.
+static bool group_matches(WGPUBindGroup group, const WGPUBindGroupDescriptor *descriptor) {
+    const BindingTable *table = descriptor->layout->table;
+    if (group->layout->table != table || group->layout_identity != descriptor->layout->identity ||
+        descriptor->entryCount != table->slot_count)
+        return false;
+    for (uint32_t i = 0, seen = 0; i < table->slot_count; i++) {
+        const WGPUBindGroupEntry *entry = &descriptor->entries[i];
+        uint32_t index = binding_table_find(table, entry->binding);
+        if (index == NO_SLOT || seen >> index & 1 || entry->nextInChain) return false;
+        seen |= 1U << index;
+        const BoundResource *bound = &group->resources[index];
+        BindingKind kind = table->slots[index].kind;
+        bool is_buffer = binding_kind_is_buffer(kind), is_sampler = kind == BINDING_SAMPLER;
+        if (entry->buffer != (is_buffer ? bound->buffer : NULL) ||
+            entry->sampler != (is_sampler ? bound->sampler : NULL) ||
+            entry->textureView != (is_buffer || is_sampler ? NULL : bound->view))
+            return false;
+        uint64_t size = group->whole_slots >> index & 1 ? WGPU_WHOLE_SIZE : bound->size;
+        if (is_buffer && (entry->offset != bound->offset || entry->size != size)) return false;
+    }
+    return true;
+}
+
+static WGPUBindGroup *kept_bucket(const KeptGroups *kept, uint32_t hash) {
+    return &kept->buckets[hash & (kept->bucket_count - 1)];
+}
+
+static void kept_link(KeptGroups *kept, WGPUBindGroup group) {
+    WGPUBindGroup *bucket = kept_bucket(kept, group->hash);
+    group->next = *bucket;
+    *bucket = group;
+}
+
+// `link` is the place in its bucket that points to the group.
+static WGPUBindGroup kept_remove(KeptGroups *kept, WGPUBindGroup *link) {
+    WGPUBindGroup group = *link;
+    *link = group->next;
+    *(group->newer ? &group->newer->older : &kept->newest) = group->older;
+    *(group->older ? &group->older->newer : &kept->oldest) = group->newer;
+    kept->count--;
+    return group;
+}
+
+// The bucket has its groups newest first.
+static WGPUBindGroup kept_remove_newest(KeptGroups *kept) {
+    return kept->newest ? kept_remove(kept, kept_bucket(kept, kept->newest->hash)) : NULL;
+}
+
+static bool kept_make_room(KeptGroups *kept) {
+    if (kept->count < kept->bucket_count / 2) return true;
+    uint32_t count = MAX(kept->bucket_count * 2, (uint32_t)FIRST_BUCKET_COUNT);
+    WGPUBindGroup *buckets = kept->count < MAX_KEPT_GROUPS ? calloc(count, sizeof *buckets) : NULL;
+    if (!buckets) return false;
+    free(kept->buckets);
+    kept->buckets = buckets;
+    kept->bucket_count = count;
+    for (WGPUBindGroup group = kept->oldest; group; group = group->newer) kept_link(kept, group);
+    return true;
+}
+
+void group_pool_keep(WGPUBindGroup group) {
+    WGPUDevice device = group->object.device;
+    KeptGroups *kept = &device->kept_groups;
+    if (group->object.label) free(group->object.label);
+    group->object.label = NULL;
+    spin_lock(&kept->lock);
+    bool is_kept = group->era == kept->era && !device->is_lost &&
+                   group->layout->table->slot_count <= MAX_KEPT_SLOTS && kept_make_room(kept);
+    if (is_kept) {
+        kept_link(kept, group);
+        group->older = kept->newest;
+        group->newer = NULL;
+        *(kept->newest ? &kept->newest->newer : &kept->oldest) = group;
+        kept->newest = group;
+        kept->count++;
+    }
+    spin_unlock(&kept->lock);
+    if (!is_kept) group_free(group);
+}
+
+static WGPUBindGroup kept_find(KeptGroups *kept, const WGPUBindGroupDescriptor *descriptor,
+                               uint32_t hash) {
+    // Groups that differ only in their sizes share a hash, so the search is cut short.
+    enum { LONGEST_SEARCH = 8 };
+    if (!kept->count) return NULL;
+    WGPUBindGroup *link = kept_bucket(kept, hash);
+    for (int i = 0; *link && i < LONGEST_SEARCH; i++, link = &(*link)->next)
+        if ((*link)->hash == hash && group_matches(*link, descriptor))
+            return kept_remove(kept, link);
+    return NULL;
+}
+
+WGPUBindGroup group_pool_take(const WGPUBindGroupDescriptor *descriptor, WGPUBindGroup *blank) {
+    WGPUBindGroupLayout layout = descriptor->layout;
+    WGPUDevice device = layout->object.device;
+    KeptGroups *kept = &device->kept_groups;
+    uint32_t hash = descriptor_hash(descriptor);
+    spin_lock(&kept->lock);
+    uint32_t era = kept->era;
+    WGPUBindGroup group = kept_find(kept, descriptor, hash);
+    // A frame that repeats will ask for the oldest next, so the newest is the one to give way.
+    WGPUBindGroup evicted = group ? NULL : kept_remove_newest(kept);
+    spin_unlock(&kept->lock);
+
+    if (group) {
+        atomic_store_explicit(&group->object.references, 1, memory_order_relaxed);
+        // Messages name the layout by the handle that was given.
+        WGPUBindGroupLayout previous = group->layout;
+        if (previous == layout) return group;
+        group->layout = object_retain(layout);
+        object_release(previous);
+        return group;
+    }
+    if (evicted) group_free(evicted);
+    *blank = table_take_block(layout->table);
+    if (*blank)
+        **blank = (struct WGPUBindGroupImpl){
+            .object = {.references = 1, .type = OBJECT_BIND_GROUP, .device = device},
+            .layout_identity = layout->identity,
+            .dynamic_count = (uint8_t)layout->table->dynamic_count,
+            .layout = layout,
+            .hash = hash,
+            .era = era,
+        };
+    return NULL;
+}
+
+void group_pool_forget(WGPUDevice device) {
+    KeptGroups *kept = &device->kept_groups;
+    spin_lock(&kept->lock);
+    WGPUBindGroup newest = kept->newest;
+    for (WGPUBindGroup group = newest; group; group = group->older)
+        *kept_bucket(kept, group->hash) = NULL;
+    kept->newest = kept->oldest = NULL;
+    kept->count = 0;
+    kept->era++;
+    spin_unlock(&kept->lock);
+    for (WGPUBindGroup group = newest, older; group; group = older) {
+        older = group->older;
+        group_free(group);
+    }
+}
