@@ -13,3 +13,13 @@ EXPORTED int dlclose(void *library) {
 EXPORTED const char *__tsan_default_options(void) {
     return "ignore_noninstrumented_modules=1";
 }
+
+// Lavapipe leaks a little with each shader that LLVM, in C++, compiles, and with some buffers. A
+// Vulkan object that Sheaf leaks is reported by the validation layer.
+EXPORTED const char *__lsan_default_suppressions(void) {
+    return "leak:libstdc++\nleak:llvmpipe_resource_create\n";
+}
+
+EXPORTED const char *__lsan_default_options(void) {
+    return "print_suppressions=0";
+}

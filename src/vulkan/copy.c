@@ -110,7 +110,8 @@ bool replay_copy_texels(Recorder *recorder, const CopyTexels *copy) {
     return true;
 }
 
-// For compressed blocks that overhang the edge on one side only, which Vulkan cannot copy directly.
+// Vulkan cannot copy directly between a 1D image and another kind, nor compressed blocks that
+// overhang the edge on one side only.
 static bool copy_textures_through_buffer(Recorder *recorder, const CopyTextures *copy) {
     const Format *format = format_get(copy->source.texture->format);
     LinearLayout layout = {
@@ -135,7 +136,10 @@ bool replay_copy_textures(Recorder *recorder, const CopyTextures *copy) {
         return false;
     ImageBox from = region_box(&copy->source, copy->size);
     ImageBox to = region_box(&copy->destination, copy->size);
-    if (from.extent.width != to.extent.width || from.extent.height != to.extent.height)
+    bool has_one_1d = (copy->source.texture->dimension == WGPUTextureDimension_1D) !=
+                      (copy->destination.texture->dimension == WGPUTextureDimension_1D);
+    if (has_one_1d || from.extent.width != to.extent.width ||
+        from.extent.height != to.extent.height)
         return copy_textures_through_buffer(recorder, copy);
 
     VkImageLayout from_layout = region_declare(recorder, &copy->source, copy->size, false);

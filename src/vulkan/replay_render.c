@@ -31,7 +31,7 @@ static void render_pass_push_depth_range(const RenderPass *pass) {
 static VkViewport viewport_convert(const SetViewport *viewport) {
     // Y points the other way in Vulkan, which also allows a zero height but no zero width.
     bool is_empty = viewport->width == 0;
-    return (VkViewport){.x = viewport->x,
+    return (VkViewport){.x = is_empty ? 0 : viewport->x,
                         .y = viewport->y + viewport->height,
                         .width = is_empty ? 1 : viewport->width,
                         .height = is_empty ? 0 : -viewport->height,

@@ -7,3 +7,7 @@ find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
 add_executable(fuzz_wgsl wgsl.c)
 target_link_libraries(fuzz_wgsl PRIVATE sheaf_internal ${SPIRV_TOOLS_LIBRARY} stdc++)
 target_link_options(fuzz_wgsl PRIVATE -fsanitize=fuzzer)
+
+add_executable(fuzz_api api.c)
+target_link_libraries(fuzz_api PRIVATE api_program)
+target_link_options(fuzz_api PRIVATE -fsanitize=fuzzer)

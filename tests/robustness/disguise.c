@@ -1,0 +1,37 @@
+#include "disguise.h"
+
+#include "core/device.h"
+#include "vulkan/recorder.h"
+
+static PhysicalDevice physical;
+static DeviceFunctions real;
+
+// The driver's one memory type is offered twice: as local to the device, and as the host's.
+static VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo *info,
+                                const VkAllocationCallbacks *callbacks, VkDeviceMemory *memory) {
+    VkMemoryAllocateInfo actual = *info;
+    actual.memoryTypeIndex = 0;
+    return real.AllocateMemory(device, &actual, callbacks, memory);
+}
+
+static void get_buffer_needs(VkDevice device, VkBuffer buffer, VkMemoryRequirements *needs) {
+    real.GetBufferMemoryRequirements(device, buffer, needs);
+    needs->memoryTypeBits = 3;
+}
+
+void disguise_device(WGPUDevice device) {
+    physical = *device->physical;
+    device->physical = &physical;
+    physical.has_robust_buffer_access2 = physical.has_robust_image_access2 = false;
+    physical.stencil8_format = physical.depth24_plus_stencil8_format;
+    physical.properties.limits.timestampPeriod = 52.083F;
+    device->recorder->set_limit = 2 * MAX_BIND_GROUPS;
+    if (physical.memory.memoryTypeCount != 1) return;
+    physical.properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    physical.memory.memoryTypeCount = 2;
+    physical.memory.memoryTypes[1] = physical.memory.memoryTypes[0];
+    physical.memory.memoryTypes[0].propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    real = device->vk;
+    device->vk.AllocateMemory = allocate_memory;
+    device->vk.GetBufferMemoryRequirements = get_buffer_needs;
+}

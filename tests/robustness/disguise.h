@@ -1,0 +1,9 @@
+// Makes a software device take the paths that other GPUs need.
+#pragma once
+
+#include <webgpu/webgpu.h>
+
+// Call on a new device, and on one device at a time. The host cannot reach its buffers, it has no
+// robustness2 and no stencil-only format, its clock does not count nanoseconds, and it runs out of
+// descriptor sets early. A real GPU keeps its own memory types.
+void disguise_device(WGPUDevice device);
