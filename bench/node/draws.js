@@ -160,14 +160,12 @@ function fourGroups(run) {
     'every4 + every32 + every1024',
   );
   const groups = scene.itemBuffers(run.size).map((item) => scene.createGroup(item));
-  const pool = scene
-    .itemBuffers(POOL, 1)
-    .map((buffer) =>
-      run.device.createBindGroup({
-        layout: scene.layouts[1],
-        entries: [{ binding: 0, resource: { buffer } }],
-      }),
-    );
+  const pool = scene.itemBuffers(POOL, 1).map((buffer) =>
+    run.device.createBindGroup({
+      layout: scene.layouts[1],
+      entries: [{ binding: 0, resource: { buffer } }],
+    }),
+  );
   for (let i = 0; i < run.size; i++)
     scene.expectDraw(
       itemOf(i),

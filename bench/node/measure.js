@@ -1,6 +1,8 @@
 // Times the frames of one workload at one size.
 
-/** @typedef {{name: string, suite?: string, sizes: number[], run: (run: Run) => Promise<void>}} Workload */
+/**
+ * @typedef {{name: string, suite?: string, sizes: number[], run: (run: Run) => Promise<void>}} Workload
+ */
 
 // The warm-up, which lets the compiler optimise, has as long as the measurement.
 const FEWEST_FRAMES = 3;

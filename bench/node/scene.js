@@ -56,7 +56,10 @@ export class Scene {
   expected = new Uint8ClampedArray(PIXELS * 4);
   #actual = new Uint32Array(PIXELS);
 
-  /** @param {import('./measure.js').Run} run @param {string[]} groups the kinds of each group's bindings */
+  /**
+   * @param {import('./measure.js').Run} run
+   * @param {string[]} groups the kinds of each group's bindings
+   */
   constructor(run, groups = ['uu'], declarations = '', extra = 'vec4u()') {
     const { device } = run;
     this.run = run;
@@ -74,7 +77,10 @@ export class Scene {
     this.pipeline = this.createPipeline(declarations, extra);
   }
 
-  /** @param {string} declarations @param {string} extra a vec4u whose last three parts join the colour */
+  /**
+   * @param {string} declarations
+   * @param {string} extra a vec4u whose last three parts join the colour
+   */
   createPipeline(declarations, extra) {
     const module = this.device.createShaderModule({
       code: `
@@ -123,7 +129,10 @@ export class Scene {
     }
   }
 
-  /** Buffers for items 0 to `count` - 1, which the picture is expected to show. @param {number} count */
+  /**
+   * Buffers for items 0 to `count` - 1, which the picture is expected to show.
+   * @param {number} count
+   */
   expectedItems(count) {
     for (let i = 0; i < count; i++) this.expectDraw(itemOf(i));
     return this.itemBuffers(count);

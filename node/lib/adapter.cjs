@@ -7,6 +7,8 @@ const commands = require('./generated/commands.cjs');
 const { Handle, SUCCESS, operationError, request } = require('./handle.cjs');
 const { INTERNAL } = require('./interface.cjs');
 
+/** @import * as idl from './generated/classes.cjs' */
+
 class AdapterHandle extends Handle {
   /** @type {Set<string>} */
   featureNames = new Set();
@@ -24,7 +26,7 @@ class AdapterHandle extends Handle {
     return new GPUAdapter(INTERNAL, Object.assign(this, capabilitiesOf(this.id)));
   }
 
-  /** @param {import('./generated/classes.cjs').DeviceDescriptor} descriptor */
+  /** @param {idl.DeviceDescriptor} descriptor */
   requestDevice(descriptor) {
     const missing = descriptor.requiredFeatures.find((feature) => !this.featureNames.has(feature));
     if (missing) {

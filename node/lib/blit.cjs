@@ -59,7 +59,10 @@ fn encode(color: vec3f) -> vec3f {
 const { GPUBufferUsage } = require('./generated/enums.cjs').namespaces;
 const LABEL = 'image conversion';
 
-/** Each device's pipelines, by target format. @type {WeakMap<GPUDevice, Map<string, GPURenderPipeline>>} */
+/**
+ * Each device's pipelines, by target format.
+ * @type {WeakMap<GPUDevice, Map<string, GPURenderPipeline>>}
+ */
 const pipelines = new WeakMap();
 
 /** @param {GPUDevice} device @param {GPUTextureFormat} format */
@@ -91,7 +94,13 @@ function stepsBetween(source, target) {
   ].reduce((steps, isWanted, bit) => steps | (Number(isWanted) << bit), 0);
 }
 
-/** @param {GPUDevice} device @param {Source} source @param {Target} target @param {number} width @param {number} height */
+/**
+ * @param {GPUDevice} device
+ * @param {Source} source
+ * @param {Target} target
+ * @param {number} width
+ * @param {number} height
+ */
 function blit(device, source, target, width, height) {
   const pipeline = pipelineFor(device, target.texture.format);
   const job = device.createBuffer({

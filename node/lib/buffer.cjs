@@ -7,6 +7,8 @@ const { defineHidden } = require('./interface.cjs');
 const native = require('./native.cjs');
 const stream = require('./stream.cjs');
 
+/** @import * as idl from './generated/classes.cjs' */
+
 const MAP_WRITE = 2;
 const MAP_INVALID = 3; // WGPUMapAsyncStatus_Error
 /** Up to this size, copying a range for reading costs less than wrapping foreign memory does. */
@@ -17,20 +19,25 @@ const LARGEST_COPY = 16 * 1024;
  * @property {number} start
  * @property {number} end
  * @property {boolean} isWritable
- * @property {{start: number, end: number, data: ArrayBuffer}[]} ranges
- * @property {number} furthest the greatest end of any range
+ * @property {{start: number, end: number, data: ArrayBuffer}[]} ranges in rising order
  */
 
 /** @type {WeakMap<ArrayBuffer, BufferHandle>} */
 const owners = new WeakMap();
-/** Buffers whose memory has escaped, as into a byte stream, and so can never be freed. @type {Set<BufferHandle>} */
+/**
+ * Buffers whose memory has escaped, as into a byte stream, and so can never be freed.
+ * @type {Set<BufferHandle>}
+ */
 const robbed = new Set();
 const TRANSFERS = ['transfer', 'transferToFixedLength'].filter(
   (name) => name in ArrayBuffer.prototype,
 );
 
 const { transfer } = /** @type {any} */ (ArrayBuffer.prototype);
-/** Where JavaScript can detach, it throws for a locked ArrayBuffer, while Node-API aborts. @type {(range: any) => void} */
+/**
+ * Where JavaScript can detach, it throws for a locked ArrayBuffer, while Node-API aborts.
+ * @type {(range: any) => void}
+ */
 const detach = transfer ? (range) => range.detached || transfer.call(range, 0) : native.detach;
 
 function refuseTransfer() {
@@ -38,7 +45,7 @@ function refuseTransfer() {
 }
 
 class BufferHandle extends Handle {
-  /** @param {Handle} device @param {import('./generated/classes.cjs').BufferDescriptor} descriptor */
+  /** @param {Handle} device @param {idl.BufferDescriptor} descriptor */
   constructor(device, descriptor) {
     const { size, mappedAtCreation } = descriptor;
     if (mappedAtCreation && size % 4) {
@@ -59,7 +66,7 @@ class BufferHandle extends Handle {
       stream.flush();
       if (!native.exists(this.id))
         throw new RangeError(`There is no memory to map a buffer of ${size} bytes at creation.`);
-      this.mapping = { start: 0, end: size, isWritable: true, ranges: [], furthest: 0 };
+      this.mapping = { start: 0, end: size, isWritable: true, ranges: [] };
       this.device.mappedCount++;
     }
     weigh(this, size);
@@ -96,13 +103,7 @@ class BufferHandle extends Handle {
           this.pendingMap = undefined;
           if (status === SUCCESS) {
             const isWritable = mode === MAP_WRITE;
-            this.mapping = {
-              start: offset,
-              end: offset + size,
-              isWritable,
-              ranges: [],
-              furthest: 0,
-            };
+            this.mapping = { start: offset, end: offset + size, isWritable, ranges: [] };
             return resolve(undefined);
           }
           this.device.mappedCount--;
@@ -134,8 +135,7 @@ class BufferHandle extends Handle {
       // Node itself keeps postMessage from taking it.
       for (const name of TRANSFERS) defineHidden(direct, name, refuseTransfer);
     }
-    mapping.ranges.push({ start, end, data });
-    mapping.furthest = Math.max(mapping.furthest, end);
+    mapping.ranges.splice(indexAfter(mapping, start), 0, { start, end, data });
     return data;
   }
 
@@ -176,22 +176,43 @@ class BufferHandle extends Handle {
   }
 }
 
-/** Why a range cannot be had, or the empty string. @param {Mapping} mapping @param {number} start @param {number} end */
+/**
+ * The index of the first range that ends after `offset`.
+ * @param {Mapping} mapping
+ * @param {number} offset
+ */
+function indexAfter({ ranges }, offset) {
+  let [low, high] = [0, ranges.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (ranges[middle].end > offset) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/**
+ * Why a range cannot be had, or the empty string.
+ * @param {Mapping} mapping
+ * @param {number} start
+ * @param {number} end
+ */
 function rangeProblem(mapping, start, end) {
   if (start % 8) return `the offset ${start} is not a multiple of 8.`;
   if ((end - start) % 4) return `the size ${end - start} is not a multiple of 4.`;
   if (start < mapping.start || end > mapping.end) {
     return `bytes ${start} to ${end} are not within the mapped bytes ${mapping.start} to ${mapping.end}.`;
   }
-  const other =
-    start < mapping.furthest &&
-    mapping.ranges.find((range) => range.start < end && start < range.end);
-  return other
+  const other = mapping.ranges.at(indexAfter(mapping, start));
+  return other && other.start < end
     ? `bytes ${start} to ${end} overlap the earlier range ${other.start} to ${other.end}. Reuse that ArrayBuffer.`
     : '';
 }
 
-/** The addon's table finds them, because a list of ours would keep them alive. @param {import('./device.cjs').DeviceHandle} device */
+/**
+ * The addon's table finds them, because a list of ours would keep them alive.
+ * @param {import('./device.cjs').DeviceHandle} device
+ */
 function unmapBuffersOf(device) {
   if (device.mappedCount === 0) return;
   for (const buffer of native.liveBuffers()) if (buffer.device === device) buffer.unmap();

@@ -21,7 +21,11 @@ const getKind = getter(typedArrayPrototype, Symbol.toStringTag);
 const getLength = getter(typedArrayPrototype, 'length');
 const getByteLength = TYPED_ARRAY.byteLength;
 
-/** Such as "Float32Array"; undefined for anything but a typed array. @param {unknown} source @returns {string|undefined} */
+/**
+ * Such as "Float32Array"; undefined for anything but a typed array.
+ * @param {unknown} source
+ * @returns {string|undefined}
+ */
 const kindOf = (source) => getKind.call(source);
 /** @param {unknown} array a typed array @returns {number} */
 const lengthOf = (array) => getLength.call(array);
@@ -45,7 +49,10 @@ function bytesOf(source, offset = 0, size = undefined) {
 /**
  * The part of `data` that writeBuffer or setImmediates takes, as a typed array. The offset and
  * size count the elements of a typed array, and otherwise bytes.
- * @param {BufferSource} data @param {number} offset @param {number|undefined} size @param {string} method
+ * @param {BufferSource} data
+ * @param {number} offset
+ * @param {number|undefined} size
+ * @param {string} method
  * @returns {ArrayBufferView}
  */
 function contentsOf(data, offset, size, method) {

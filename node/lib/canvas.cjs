@@ -11,11 +11,13 @@ const { INTERNAL } = require('./interface.cjs');
 const { savePng } = require('./png.cjs');
 const { TextureHandle } = require('./texture.cjs');
 
+/** @import * as idl from './generated/classes.cjs' */
+
 const FORMATS = ['bgra8unorm', 'rgba8unorm', 'rgba16float'];
 const ROW_ALIGNMENT = 256;
 
 class Context {
-  /** @type {import('./generated/classes.cjs').CanvasConfiguration|null} */
+  /** @type {idl.CanvasConfiguration|null} */
   configuration = null;
   /** @type {TextureHandle|null} */
   texture = null;
@@ -31,7 +33,7 @@ class Context {
     this.texture = null;
   }
 
-  /** @param {import('./generated/classes.cjs').CanvasConfiguration} configuration */
+  /** @param {idl.CanvasConfiguration} configuration */
   configure(configuration) {
     const { device, format, viewFormats, usage } = configuration;
     for (const each of [format, ...viewFormats]) device.requireFormat(each);
@@ -63,7 +65,7 @@ class Context {
     };
   }
 
-  /** @param {import('./generated/classes.cjs').CanvasConfiguration} configuration @param {number} usage */
+  /** @param {idl.CanvasConfiguration} configuration @param {number} usage */
   #createTexture({ device, format, viewFormats }, usage) {
     const { width, height } = this.canvas;
     return new TextureHandle(device, {
@@ -99,7 +101,11 @@ class Context {
     return this.texture.wrapper;
   }
 
-  /** The picture as the source of a blit. @param {import('./generated/classes.cjs').CanvasConfiguration} configuration @returns {import('./blit.cjs').Source} */
+  /**
+   * The picture as the source of a blit.
+   * @param {idl.CanvasConfiguration} configuration
+   * @returns {import('./blit.cjs').Source}
+   */
   asSource({ colorSpace, alphaMode }) {
     const alpha = alphaMode === 'opaque' ? 'opaque' : 'premultiplied';
     return { texture: this.getCurrentTexture(), x: 0, y: 0, flipY: false, colorSpace, alpha };

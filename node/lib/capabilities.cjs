@@ -33,7 +33,10 @@ const FORMAT_FAMILIES = [
   [/^r[gba]*16[us]norm/, 'texture-formats-tier1'],
 ];
 
-/** The feature without which naming a format is a TypeError. @type {Map<unknown, string|undefined>} */
+/**
+ * The feature without which naming a format is a TypeError.
+ * @type {Map<unknown, string|undefined>}
+ */
 const FEATURE_OF_FORMAT = new Map(
   enums.TextureFormat.values.map((format) => [
     format,

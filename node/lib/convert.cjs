@@ -127,7 +127,11 @@ function string(value, place) {
   return toUSVString(`${value}`);
 }
 
-/** The identity needs no feature, so it counts as absent. @param {unknown} value @param {Place} place */
+/**
+ * The identity needs no feature, so it counts as absent.
+ * @param {unknown} value
+ * @param {Place} place
+ */
 function swizzle(value, place) {
   const letters = string(value, place);
   if (!/^[rgba01]{4}$/.test(letters))
@@ -135,7 +139,11 @@ function swizzle(value, place) {
   return letters === 'rgba' ? undefined : letters;
 }
 
-/** @param {unknown} value @param {Place} place @param {import('./interface.cjs').Enumeration} type */
+/**
+ * @param {unknown} value
+ * @param {Place} place
+ * @param {import('./interface.cjs').Enumeration} type
+ */
 function enumeration(value, place, type) {
   const spelling = typeof value === 'string' ? value : string(value, place);
   if (type.has(spelling)) return spelling;
@@ -168,7 +176,12 @@ function required(value, place) {
   return value;
 }
 
-/** The object to read a dictionary's members from. @param {unknown} value @param {string} name @returns {any} */
+/**
+ * The object to read a dictionary's members from.
+ * @param {unknown} value
+ * @param {string} name
+ * @returns {any}
+ */
 function dictionary(value, name) {
   if (isObject(value)) return value;
   if (value === undefined || value === null) return NO_MEMBERS;
@@ -198,7 +211,9 @@ function tuple(value, fewest, most) {
 }
 
 /**
- * @param {any} value @param {Place} place @param {(value: unknown, place: Place) => number} convertValue
+ * @param {any} value
+ * @param {Place} place
+ * @param {(value: unknown, place: Place) => number} convertValue
  * @param {boolean} optional whether undefined is a legal value
  */
 function record(value, place, convertValue, optional) {

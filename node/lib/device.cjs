@@ -17,6 +17,8 @@ const { ShaderModuleHandle } = require('./shader-module.cjs');
 const stream = require('./stream.cjs');
 const { TextureHandle } = require('./texture.cjs');
 
+/** @import * as idl from './generated/classes.cjs' */
+
 const LOST_BY_DESTRUCTION = 2; // WGPUDeviceLostReason_Destroyed
 const PIPELINE_INVALID = 3; // WGPUCreatePipelineAsyncStatus_ValidationError
 
@@ -55,7 +57,10 @@ class DeviceHandle extends Handle {
   /** @type {(info: object) => void} */
   #resolveLost = () => {};
 
-  /** @param {import('./instance.cjs').InstanceHandle} instance @param {import('./generated/classes.cjs').DeviceDescriptor} descriptor */
+  /**
+   * @param {import('./instance.cjs').InstanceHandle} instance
+   * @param {idl.DeviceDescriptor} descriptor
+   */
   constructor(instance, descriptor) {
     super(null, descriptor.label);
     this.device = this;
@@ -93,7 +98,11 @@ class DeviceHandle extends Handle {
     this.#resolveLost(new classes.GPUDeviceLostInfo(INTERNAL, { reason, message }));
   }
 
-  /** Returns whether anyone listened. @param {number} type a WGPUErrorType @param {string} message */
+  /**
+   * Returns whether anyone listened.
+   * @param {number} type a WGPUErrorType
+   * @param {string} message
+   */
   dispatchError(type, message) {
     if (getEventListeners(this.wrapper, 'uncapturederror').length === 0) return false;
     const init = { error: errorOfType(type, message), cancelable: true };
@@ -139,12 +148,12 @@ class DeviceHandle extends Handle {
     this.#requireFeature(FEATURE_OF_FORMAT.get(format), 'format', format);
   }
 
-  /** @param {import('./generated/classes.cjs').BufferDescriptor} descriptor */
+  /** @param {idl.BufferDescriptor} descriptor */
   createBuffer(descriptor) {
     return new classes.GPUBuffer(INTERNAL, new BufferHandle(this, descriptor));
   }
 
-  /** @param {import('./generated/classes.cjs').TextureDescriptor} descriptor */
+  /** @param {idl.TextureDescriptor} descriptor */
   createTexture(descriptor) {
     this.requireFormat(descriptor.format);
     for (const format of descriptor.viewFormats) this.requireFormat(format);
@@ -158,7 +167,7 @@ class DeviceHandle extends Handle {
     );
   }
 
-  /** @param {import('./generated/classes.cjs').BindGroupLayoutDescriptor} descriptor */
+  /** @param {idl.BindGroupLayoutDescriptor} descriptor */
   createBindGroupLayout(descriptor) {
     for (const { storageTexture } of descriptor.entries)
       if (storageTexture) this.requireFormat(storageTexture.format);
@@ -167,18 +176,18 @@ class DeviceHandle extends Handle {
     return new classes.GPUBindGroupLayout(INTERNAL, layout);
   }
 
-  /** @param {import('./generated/classes.cjs').ShaderModuleDescriptor} descriptor */
+  /** @param {idl.ShaderModuleDescriptor} descriptor */
   createShaderModule(descriptor) {
     return new classes.GPUShaderModule(INTERNAL, new ShaderModuleHandle(this, descriptor));
   }
 
-  /** @param {import('./generated/classes.cjs').RenderPipelineDescriptor} descriptor */
+  /** @param {idl.RenderPipelineDescriptor} descriptor */
   #requireTargetFormats({ fragment, depthStencil }) {
     for (const target of fragment?.targets ?? []) this.requireFormat(target?.format);
     this.requireFormat(depthStencil?.format);
   }
 
-  /** @param {import('./generated/classes.cjs').RenderPipelineDescriptor} descriptor */
+  /** @param {idl.RenderPipelineDescriptor} descriptor */
   createRenderPipeline(descriptor) {
     this.#requireTargetFormats(descriptor);
     const pipeline = new Handle(this, descriptor.label);
@@ -187,7 +196,8 @@ class DeviceHandle extends Handle {
   }
 
   /**
-   * @param {{label: string}} descriptor @param {typeof commands.deviceCreateRenderPipelineAsync} command
+   * @param {{label: string}} descriptor
+   * @param {typeof commands.deviceCreateRenderPipelineAsync} command
    * @param {new (key: symbol, state: Handle) => object} Class
    */
   #createPipelineAsync(descriptor, command, Class) {
@@ -208,7 +218,7 @@ class DeviceHandle extends Handle {
     });
   }
 
-  /** @param {import('./generated/classes.cjs').ComputePipelineDescriptor} descriptor */
+  /** @param {idl.ComputePipelineDescriptor} descriptor */
   createComputePipelineAsync(descriptor) {
     return this.#createPipelineAsync(
       descriptor,
@@ -217,7 +227,7 @@ class DeviceHandle extends Handle {
     );
   }
 
-  /** @param {import('./generated/classes.cjs').RenderPipelineDescriptor} descriptor */
+  /** @param {idl.RenderPipelineDescriptor} descriptor */
   createRenderPipelineAsync(descriptor) {
     this.#requireTargetFormats(descriptor);
     return this.#createPipelineAsync(
@@ -227,7 +237,7 @@ class DeviceHandle extends Handle {
     );
   }
 
-  /** @param {import('./generated/classes.cjs').RenderBundleEncoderDescriptor} descriptor */
+  /** @param {idl.RenderBundleEncoderDescriptor} descriptor */
   createRenderBundleEncoder(descriptor) {
     for (const format of descriptor.colorFormats) this.requireFormat(format);
     this.requireFormat(descriptor.depthStencilFormat);
@@ -236,7 +246,7 @@ class DeviceHandle extends Handle {
     return new classes.GPURenderBundleEncoder(INTERNAL, encoder);
   }
 
-  /** @param {import('./generated/classes.cjs').QuerySetDescriptor} descriptor */
+  /** @param {idl.QuerySetDescriptor} descriptor */
   createQuerySet(descriptor) {
     if (descriptor.type === 'timestamp')
       this.#requireFeature('timestamp-query', 'query type', descriptor.type);

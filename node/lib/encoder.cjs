@@ -12,7 +12,12 @@ class EncoderHandle extends Handle {
     this.copyBufferToBuffer(source, 0, destination, 0, size);
   }
 
-  /** @param {BufferHandle} source @param {number} sourceOffset @param {BufferHandle} destination @param {number} destinationOffset */
+  /**
+   * @param {BufferHandle} source
+   * @param {number} sourceOffset
+   * @param {BufferHandle} destination
+   * @param {number} destinationOffset
+   */
   copyBufferToBuffer(
     source,
     sourceOffset,
@@ -30,7 +35,13 @@ class EncoderHandle extends Handle {
     );
   }
 
-  /** @param {number} index @param {Handle|null} group @param {Uint32Array} data @param {number} start @param {number} count */
+  /**
+   * @param {number} index
+   * @param {Handle|null} group
+   * @param {Uint32Array} data
+   * @param {number} start
+   * @param {number} count
+   */
   setBindGroup(index, group, data, start, count) {
     if (start + count > lengthOf(data)) {
       throw new RangeError(
@@ -42,7 +53,12 @@ class EncoderHandle extends Handle {
     commands.bindingCommandsSetBindGroup(this, index, group, offsets);
   }
 
-  /** @param {number} rangeOffset @param {import('./bytes.cjs').BufferSource} data @param {number} offset @param {number} [size] */
+  /**
+   * @param {number} rangeOffset
+   * @param {import('./bytes.cjs').BufferSource} data
+   * @param {number} offset
+   * @param {number} [size]
+   */
   setImmediates(rangeOffset, data, offset, size) {
     commands.bindingCommandsSetImmediates(
       this,

@@ -64,7 +64,11 @@ function forget(token) {
   awaited.delete(token);
 }
 
-/** Keeps the process alive for a token's last event. @param {number} token @param {{processEvents(): void}} instance */
+/**
+ * Keeps the process alive for a token's last event.
+ * @param {number} token
+ * @param {{processEvents(): void}} instance
+ */
 function expect(token, instance) {
   if (!listeners.has(token)) return;
   awaited.add(token);
@@ -106,7 +110,10 @@ function pump() {
 }
 native.listen(pump);
 
-/** Blocks the thread until a token's event comes, and delivers it ahead of the rest. @param {number} token */
+/**
+ * Blocks the thread until a token's event comes, and delivers it ahead of the rest.
+ * @param {number} token
+ */
 function waitFor(token) {
   const sleeper = new Int32Array(new SharedArrayBuffer(4));
   for (;;) {

@@ -7,16 +7,22 @@ const { GPUTextureUsage } = require('./generated/enums.cjs').namespaces;
 const { operationError } = require('./handle.cjs');
 const { toImage } = require('./image.cjs');
 
+/** @import * as idl from './generated/classes.cjs' */
+
 /**
- * @typedef {import('./generated/classes.cjs').CopyExternalImageSourceInfo} Source
- * @typedef {import('./generated/classes.cjs').CopyExternalImageDestInfo} Destination
- * @typedef {import('./generated/classes.cjs').Extent3D} Extent
+ * @typedef {idl.CopyExternalImageSourceInfo} Source
+ * @typedef {idl.CopyExternalImageDestInfo} Destination
+ * @typedef {idl.Extent3D} Extent
  */
 
 const METHOD = 'copyExternalImageToTexture';
 const NEEDED_USAGE = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_DST;
 
-/** Why the destination cannot take the copy, or the empty string. @param {Destination} destination @param {Extent} size */
+/**
+ * Why the destination cannot take the copy, or the empty string.
+ * @param {Destination} destination
+ * @param {Extent} size
+ */
 function destinationProblem({ texture, mipLevel, origin, aspect }, size) {
   if ((texture.usage & NEEDED_USAGE) !== NEEDED_USAGE)
     return 'it lacks a usage. Create it with RENDER_ATTACHMENT and COPY_DST.';
@@ -39,7 +45,13 @@ function destinationProblem({ texture, mipLevel, origin, aspect }, size) {
     : '';
 }
 
-/** Puts the wanted part of an image into a new texture. @param {GPUDevice} device @param {import('./image.cjs').Image} image @param {Source} source @param {Extent} size */
+/**
+ * Puts the wanted part of an image into a new texture.
+ * @param {GPUDevice} device
+ * @param {import('./image.cjs').Image} image
+ * @param {Source} source
+ * @param {Extent} size
+ */
 function upload(device, image, { origin }, size) {
   const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST;
   const texture = device.createTexture({ label: METHOD, size, format: 'rgba8unorm', usage });
@@ -48,7 +60,12 @@ function upload(device, image, { origin }, size) {
   return texture;
 }
 
-/** @param {import('./device.cjs').DeviceHandle} device @param {Source} source @param {Destination} destination @param {Extent} size */
+/**
+ * @param {import('./device.cjs').DeviceHandle} device
+ * @param {Source} source
+ * @param {Destination} destination
+ * @param {Extent} size
+ */
 function copyExternalImage(device, source, destination, size) {
   const context = contextOf(source.source);
   const picture = context?.canvas ?? toImage(source.source, 'source.source', `GPUQueue.${METHOD}`);

@@ -3,9 +3,17 @@
 const { bytesOf, kindOf } = require('./bytes.cjs');
 const convert = require('./convert.cjs');
 
-/** @typedef {{width: number, height: number, data: Uint8Array<any>|Uint8ClampedArray<any>, colorSpace: string}} Image */
+/**
+ * @typedef {{width: number, height: number, data: Uint8Array<any>|Uint8ClampedArray<any>, colorSpace: string}} Image
+ */
 
-/** Reads each of the value's members once. @param {any} value @param {string} place @param {string} method @returns {Image} */
+/**
+ * Reads each of the value's members once.
+ * @param {any} value
+ * @param {string} place
+ * @param {string} method
+ * @returns {Image}
+ */
 function toImage(value, place, method) {
   const { width, height, data, colorSpace = 'srgb' } = value ?? {};
   const isSize = (/** @type {any} */ size) => Number.isInteger(size) && size >= 0;

@@ -10,6 +10,8 @@ const native = require('./native.cjs');
 const { WGSLLanguageFeatures } = require('./setlike.cjs');
 const stream = require('./stream.cjs');
 
+/** @import * as idl from './generated/classes.cjs' */
+
 /** @type {WeakMap<object, string>} */
 const reasons = new WeakMap();
 
@@ -36,7 +38,7 @@ class InstanceHandle extends Handle {
     return null;
   }
 
-  /** @param {import('./generated/classes.cjs').RequestAdapterOptions} options */
+  /** @param {idl.RequestAdapterOptions} options */
   async requestAdapter(options) {
     const { featureLevel } = options;
     if (featureLevel !== 'core' && featureLevel !== 'compatibility') {

@@ -9,7 +9,10 @@ function defineHidden(object, key, value) {
   Object.defineProperty(object, key, { value, configurable: true });
 }
 
-/** Makes members enumerable, names the class, and lets console.log show attributes. @param {Function} Class */
+/**
+ * Makes members enumerable, names the class, and lets console.log show attributes.
+ * @param {Function} Class
+ */
 function defineInterface(Class) {
   const { prototype } = Class;
   for (const name of Object.getOwnPropertyNames(prototype)) {
@@ -22,7 +25,9 @@ function defineInterface(Class) {
 
 /**
  * @this {any}
- * @param {number} depth @param {object} options @param {(value: unknown, options: object) => string} inspect
+ * @param {number} depth
+ * @param {object} options
+ * @param {(value: unknown, options: object) => string} inspect
  */
 function inspectAttributes(depth, options, inspect) {
   const name = this[Symbol.toStringTag];
@@ -46,7 +51,11 @@ function defineNamespace(name, constants) {
 }
 
 class Enumeration {
-  /** @param {string} name @param {number} first the first value's code in C @param {string} spellings */
+  /**
+   * @param {string} name
+   * @param {number} first the first value's code in C
+   * @param {string} spellings
+   */
   constructor(name, first, spellings) {
     this.name = name;
     this.first = first;

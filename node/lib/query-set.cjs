@@ -3,8 +3,10 @@
 const commands = require('./generated/commands.cjs');
 const { Handle } = require('./handle.cjs');
 
+/** @import * as idl from './generated/classes.cjs' */
+
 class QuerySetHandle extends Handle {
-  /** @param {Handle} device @param {import('./generated/classes.cjs').QuerySetDescriptor} descriptor */
+  /** @param {Handle} device @param {idl.QuerySetDescriptor} descriptor */
   constructor(device, descriptor) {
     super(device, descriptor.label);
     this.type = descriptor.type;

@@ -25,7 +25,13 @@ class QueueHandle extends Handle {
     });
   }
 
-  /** @param {Handle} buffer @param {number} bufferOffset @param {BufferSource} data @param {number} offset @param {number} [size] */
+  /**
+   * @param {Handle} buffer
+   * @param {number} bufferOffset
+   * @param {BufferSource} data
+   * @param {number} offset
+   * @param {number} [size]
+   */
   writeBuffer(buffer, bufferOffset, data, offset, size) {
     commands.queueWriteBuffer(
       this,
@@ -35,12 +41,21 @@ class QueueHandle extends Handle {
     );
   }
 
-  /** @param {object} destination @param {BufferSource} data @param {object} layout @param {object} size */
+  /**
+   * @param {object} destination
+   * @param {BufferSource} data
+   * @param {object} layout
+   * @param {object} size
+   */
   writeTexture(destination, data, layout, size) {
     commands.queueWriteTexture(this, destination, bytesOf(data), layout, size);
   }
 
-  /** @param {Parameters<typeof copyExternalImage>[1]} source @param {Parameters<typeof copyExternalImage>[2]} destination @param {Parameters<typeof copyExternalImage>[3]} size */
+  /**
+   * @param {Parameters<typeof copyExternalImage>[1]} source
+   * @param {Parameters<typeof copyExternalImage>[2]} destination
+   * @param {Parameters<typeof copyExternalImage>[3]} size
+   */
   copyExternalImageToTexture(source, destination, size) {
     copyExternalImage(this.device, source, destination, size);
   }

@@ -6,7 +6,13 @@ const enums = require('./generated/enums.cjs');
 const { Handle, request } = require('./handle.cjs');
 const { INTERNAL } = require('./interface.cjs');
 
-/** Returns a function from a byte offset in `code` to a UTF-16 one. @param {string} code @returns {(offset: number) => number} */
+/** @import * as idl from './generated/classes.cjs' */
+
+/**
+ * Returns a function from a byte offset in `code` to a UTF-16 one.
+ * @param {string} code
+ * @returns {(offset: number) => number}
+ */
 function unitCounter(code) {
   if (Buffer.byteLength(code) === code.length) return (offset) => offset;
   const bytes = Buffer.from(code);
@@ -19,7 +25,7 @@ function unitCounter(code) {
 }
 
 class ShaderModuleHandle extends Handle {
-  /** @param {Handle} device @param {import('./generated/classes.cjs').ShaderModuleDescriptor} descriptor */
+  /** @param {Handle} device @param {idl.ShaderModuleDescriptor} descriptor */
   constructor(device, descriptor) {
     super(device, descriptor.label);
     this.code = descriptor.code;

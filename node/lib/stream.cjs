@@ -136,7 +136,10 @@ function bytes(array) {
 
 // An absent value is sent as webgpu.h's constant for it.
 
-/** A real 2^32 - 1 becomes one less, which no rule tells apart from it. @param {number|undefined} value */
+/**
+ * A real 2^32 - 1 becomes one less, which no rule tells apart from it.
+ * @param {number|undefined} value
+ */
 const optionalU32 = (value) => u32(value === undefined ? ABSENT : Math.min(value, ABSENT - 1));
 /** @param {number|undefined} value */
 const optionalF32 = (value) => f32(value ?? NaN);

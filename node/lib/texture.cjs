@@ -5,11 +5,13 @@ const commands = require('./generated/commands.cjs');
 const { Handle, unweigh, weigh } = require('./handle.cjs');
 const { INTERNAL } = require('./interface.cjs');
 
+/** @import * as idl from './generated/classes.cjs' */
+
 /** The collector needs only a rough size. */
 const TYPICAL_TEXEL_SIZE = 4;
 
 class TextureHandle extends Handle {
-  /** @param {Handle} device @param {import('./generated/classes.cjs').TextureDescriptor} descriptor */
+  /** @param {Handle} device @param {idl.TextureDescriptor} descriptor */
   constructor(device, descriptor) {
     super(device, descriptor.label);
     this.width = descriptor.size.width;
@@ -32,7 +34,7 @@ class TextureHandle extends Handle {
     );
   }
 
-  /** @param {import('./generated/classes.cjs').TextureViewDescriptor} descriptor */
+  /** @param {idl.TextureViewDescriptor} descriptor */
   createView(descriptor) {
     this.device.requireFormat(descriptor.format);
     const view = new Handle(this.device, descriptor.label);

@@ -7,7 +7,9 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { matcher } from './query.js';
 
-/** @typedef {{status: string, query: string, covers: (name: string) => boolean, place: string, adapter: RegExp}} Expectation */
+/**
+ * @typedef {{status: string, query: string, covers: (name: string) => boolean, place: string, adapter: RegExp}} Expectation
+ */
 
 /** @param {string} text @param {string} file */
 function parse(text, file) {

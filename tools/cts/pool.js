@@ -20,7 +20,10 @@ import { testOf } from './query.js';
 const MOST_BATCH_CASES = 200;
 const MOST_OUTPUT_CHARACTERS = 4000;
 
-/** Cases of one test stay together, because a child pays to load each test. @param {Case[]} cases */
+/**
+ * Cases of one test stay together, because a child pays to load each test.
+ * @param {Case[]} cases
+ */
 function batchesOf(cases) {
   /** @type {Case[][]} */
   const batches = [];
@@ -33,7 +36,11 @@ function batchesOf(cases) {
   return batches;
 }
 
-/** Feeds one child until it ends. Its unfinished cases go back. @param {Case[][]} waiting last first @param {Job} job */
+/**
+ * Feeds one child until it ends. Its unfinished cases go back.
+ * @param {Case[][]} waiting last first
+ * @param {Job} job
+ */
 function runChild(waiting, job) {
   const child = fork(new URL('worker.js', import.meta.url), job.workerArguments, {
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],

@@ -17,7 +17,11 @@ export function matcher(queries) {
   return (/** @type {string} */ name) => queries.length > 0 && pattern.test(name);
 }
 
-/** Whether a query could cover some case of a file. @param {string} query @param {string} file such as "api,operation,labels" */
+/**
+ * Whether a query could cover some case of a file.
+ * @param {string} query
+ * @param {string} file such as "api,operation,labels"
+ */
 export function mayCover(query, file) {
   const [literal] = normalized(query).split('*');
   const prefix = `webgpu:${file}:`;

@@ -39,7 +39,10 @@ export class Report {
     this.expectations = expectations;
   }
 
-  /** A file has a JSON object on each line, and a later line about a case replaces an earlier one. @param {string} path */
+  /**
+   * A file has a JSON object on each line, and a later line about a case replaces an earlier one.
+   * @param {string} path
+   */
   load(path) {
     // What follows the last newline is empty, or was cut short.
     for (const line of readFileSync(path, 'utf8').split('\n').slice(0, -1))
@@ -110,7 +113,8 @@ export class Report {
   /**
    * Prints the unexpected failures by test, the entries that no longer apply, and the counts.
    * Returns the number of unexpected failures.
-   * @param {(name: string) => boolean} isWanted @param {boolean} isVerbose whether to show every log whole
+   * @param {(name: string) => boolean} isWanted
+   * @param {boolean} isVerbose whether to show every log whole
    */
   print(isWanted, isVerbose) {
     const results = [...this.results.values()].filter((each) => isWanted(each.name));

@@ -52,13 +52,21 @@ export class Suite {
     return [...this.require(this.#pathOf(file)).g.iterate()];
   }
 
-  /** The suite's own query for one of its case objects. @param {string} file @param {any} testCase */
+  /**
+   * The suite's own query for one of its case objects.
+   * @param {string} file
+   * @param {any} testCase
+   */
   queryOf(file, { id }) {
     const { TestQuerySingleCase } = this.require('./common/internal/query/query.js');
     return new TestQuerySingleCase('webgpu', file.split(','), id.test, id.params);
   }
 
-  /** Listing a file can take seconds, so the result is kept until the file changes. @param {string} file @returns {Case[]} */
+  /**
+   * Listing a file can take seconds, so the result is kept until the file changes.
+   * @param {string} file
+   * @returns {Case[]}
+   */
   cases(file) {
     const path = this.#pathOf(file);
     const cached = join(

@@ -43,7 +43,12 @@ function documentedType(type) {
 /** The sequence types met so far, by the name of their conversion. @type {Map<string, Type>} */
 const sequences = new Map();
 
-/** An expression that converts `value`. @param {Type} type @param {string} value @param {string} place */
+/**
+ * An expression that converts `value`.
+ * @param {Type} type
+ * @param {string} value
+ * @param {string} place
+ */
 function conversion(type, value, place) {
   const { name, element } = type;
   let call = `to${name}(${value}, ${place})`;
@@ -73,7 +78,11 @@ function fieldConversion(field, value, place = `'${field.name}'`) {
 /** @param {Field} field */
 const isRequired = (field) => field.default === undefined && !field.type.optional;
 
-/** A function whose mismatches gain `place` in their path. @param {string} name @param {string[]} body */
+/**
+ * A function whose mismatches gain `place` in their path.
+ * @param {string} name
+ * @param {string[]} body
+ */
 function converter(name, body) {
   return [
     '/** @param {any} value @param {Place} place @returns {any} */',
@@ -200,7 +209,11 @@ function overloadBody(method, source) {
   ];
 }
 
-/** Overloads differ in their number of arguments. @param {string} owner @param {Method[]} overloads */
+/**
+ * Overloads differ in their number of arguments.
+ * @param {string} owner
+ * @param {Method[]} overloads
+ */
 function methodSource(owner, [method, longer]) {
   const { name, parameters } = method;
   const body = ['const self = this.#state;'];

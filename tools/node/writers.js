@@ -14,7 +14,10 @@ import {
 
 /** @import { Marks, Type } from './idl.js' */
 
-/** The function of stream.cjs that writes a primitive, where it has another name. @type {Record<string, string>} */
+/**
+ * The function of stream.cjs that writes a primitive, where it has another name.
+ * @type {Record<string, string>}
+ */
 const WRITERS = {
   i32: 'u32',
   clampedU16: 'u32',
