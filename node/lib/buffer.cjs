@@ -1,6 +1,7 @@
 // GPUBuffer and its mapping. A range that points into the library's memory keeps its buffer
 // alive, and is detached before anything can free that memory.
 'use strict';
+const { markAsUntransferable } = require('node:worker_threads');
 const commands = require('./generated/commands.cjs');
 const { Handle, SUCCESS, operationError, request, unweigh, weigh } = require('./handle.cjs');
 const { defineHidden } = require('./interface.cjs');
@@ -130,6 +131,8 @@ class BufferHandle extends Handle {
       : native.mappedRange(this.id, start, size, mapping.isWritable);
     const data = direct ?? new ArrayBuffer(size);
     if (isCopy) native.readMappedRange(this.id, start, data);
+    // In the versions of Node that have `transfer`, this mark would stop us from detaching it.
+    if (isCopy && !transfer) markAsUntransferable(data);
     if (direct) {
       owners.set(direct, this);
       // Node itself keeps postMessage from taking it.

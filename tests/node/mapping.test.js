@@ -134,3 +134,12 @@ test('memory that a byte stream has taken is never freed', () => {
     assert.equal(value.fill(3).at(-1), 3);
   });
 });
+
+deviceTest('changes to a small range for reading do not last', async (device, kit) => {
+  const buffer = kit.readback(4);
+  for (let round = 0; round < 2; round++) {
+    await buffer.mapAsync(GPUMapMode.READ);
+    assert.equal(new Uint32Array(buffer.getMappedRange())[0]++, 0);
+    buffer.unmap();
+  }
+});
