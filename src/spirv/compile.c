@@ -29,9 +29,8 @@ static void module_emit(Emitter *emitter, const sheaf_wgsl_module *module) {
     builder_start(&emitter->builder, arena);
     emitter->types = arena_new(arena, TypeIds, module->type_count);
     emitter->globals = arena_new(arena, Place *, module->global_count);
-    emitter->instances = arena_new(arena, Instance *, module->global_count);
-    emitter->composites.arena = emitter->instances_by_shape.arena = arena;
-    emitter->copies = 1;
+    emitter->composites.arena = arena;
+    functions_prepare(emitter, module);
 
     globals_emit(emitter);
     Id main = entry_point_emit(emitter);

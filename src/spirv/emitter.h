@@ -38,13 +38,18 @@ typedef struct {
     Place *place;
 } Local;
 
+// An index that is a variable, clamped by an instruction that a loop may yet prove needless.
+typedef struct {
+    const Place *variable;
+    uint32_t last;     // the highest index
+    uint32_t position; // in the body, of the operand that holds `last`
+} Clamp;
+
 typedef struct {
     // Arrays and structs in buffers need layout decorations, which those elsewhere must lack.
     Id plain, laid_out;
     bool has_padding, has_f16; // known once `laid_out` is
 } TypeIds;
-
-typedef struct Instance Instance;
 
 typedef struct {
     Builder builder;
@@ -63,15 +68,18 @@ typedef struct {
     Id builtin_inputs[SHEAF_WGSL_BUILTIN_NUM_SUBGROUPS + 1];
     bool has_storage_barrier, has_texture_barrier;
 
-    Instance **instances; // lists, by the function's Declaration.index
+    struct Callee *callees; // by the function's Declaration.index
     Map instances_by_shape;
     uint64_t inlined_size; // of all but the open function's body
 
     // The open function.
     uint64_t copies; // that inlining will make of it
-    ARRAY(Local) locals;
+    uint32_t call_depth;
+    Local *locals;
+    ARRAY(Clamp) clamps;
     Id break_target, continue_target;
     uint32_t else_if_depth;
+    uint32_t nesting; // of the statements and expressions being emitted
 } Emitter;
 
 // Instructions whose result has a WGSL type, and one with no result.
@@ -169,17 +177,20 @@ Id builtin_emit(Emitter *emitter, const Expression *call);
 Id texture_call_emit(Emitter *emitter, const Expression *call);
 Id texture_type_emit(Emitter *emitter, const Type *type);
 
-// statement.c, termination.c
+// statement.c, loop_analysis.c
 
 void statement_emit(Emitter *emitter, const Statement *statement);
-// Whether `loop`, which has just been emitted from position `start` of the body, surely ends.
+// These two take a loop that has just been emitted, from position `start` of the body.
 bool loop_is_finite(const Emitter *emitter, const Statement *loop, uint32_t start);
+// Lifts those of the clamps [first, end) that the loop's counter cannot exceed.
+void loop_lift_clamps(Emitter *emitter, const Statement *loop, uint32_t start, uint32_t first,
+                      uint32_t end);
 
 // function.c
 
+void functions_prepare(Emitter *emitter, const sheaf_wgsl_module *module);
 Id call_emit(Emitter *emitter, const Expression *call);
-// Calls the entry point's own function.
-Id call_emit_entry(Emitter *emitter, const Id *arguments);
+Id call_emit_instruction(Emitter *emitter, const Function *function, const Local *arguments);
 void function_close(Emitter *emitter);
 // Emits every function that has been called, and those that they call.
 void functions_emit(Emitter *emitter);

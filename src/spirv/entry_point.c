@@ -223,19 +223,19 @@ static void location_output_emit(Emitter *emitter, const StageVariable *output, 
 // The entry point
 
 // Inputs are listed in the order of the parameters and their members.
-static const Id *arguments_emit(Emitter *emitter) {
+static const Local *arguments_emit(Emitter *emitter) {
     const EntryPoint *entry_point = emitter->entry_point;
     Id *values = arena_new(emitter->arena, Id, entry_point->inputs.count);
-    Id *arguments = arena_new(emitter->arena, Id, entry_point->function->parameter_count);
+    Local *arguments = arena_new(emitter->arena, Local, entry_point->function->parameter_count);
     for (uint32_t i = 0; i < entry_point->inputs.count; i++) {
         const StageVariable *input = &entry_point->inputs.items[i];
         values[i] = input->io.has_builtin ? builtin_parameter_emit(emitter, input->io.builtin)
                                           : location_input_emit(emitter, input);
         const Type *type = entry_point->function->parameters[input->parameter]->type;
         if (input->member == NO_MEMBER)
-            arguments[input->parameter] = values[i];
+            arguments[input->parameter].value = values[i];
         else if ((uint32_t)input->member == type->count - 1)
-            arguments[input->parameter] =
+            arguments[input->parameter].value =
                 builder_value(&emitter->builder, SpvOpCompositeConstruct, type_emit(emitter, type),
                               &values[i + 1 - type->count], type->count);
     }
@@ -246,7 +246,8 @@ Id entry_point_emit(Emitter *emitter) {
     Builder *builder = &emitter->builder;
     Id main = builder_new_id(builder);
     builder_open_function(builder, main, WORDS(builder_intern(builder, SpvOpTypeVoid, 0, NULL, 0)));
-    Id result = call_emit_entry(emitter, arguments_emit(emitter));
+    Id result =
+        call_emit_instruction(emitter, emitter->entry_point->function, arguments_emit(emitter));
     array_for_each (output, &emitter->entry_point->outputs) {
         Id value = output->member == NO_MEMBER ? result
                                                : emit(emitter, SpvOpCompositeExtract, output->type,

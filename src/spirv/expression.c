@@ -294,14 +294,7 @@ static Id swizzle_emit(Emitter *emitter, const Expression *swizzle) {
                          operands, 2 + swizzle->type->count);
 }
 
-Id expression_emit(Emitter *emitter, const Expression *expression) {
-    const Type *type = expression->type;
-    if (expression->phase == PHASE_CONST) return constant_emit(emitter, type, expression->value);
-    if (expression->phase == PHASE_OVERRIDE)
-        return constant_emit(emitter, type,
-                             specialization_value(&emitter->specialization, expression));
-    if (expression_is_reference(expression))
-        return place_load(emitter, place_emit(emitter, expression));
+static Id operation_emit(Emitter *emitter, const Expression *expression) {
     switch (expression->kind) {
     case EXPRESSION_UNARY: return unary_emit(emitter, expression);
     case EXPRESSION_BINARY: return chain_emit(emitter, expression);
@@ -313,8 +306,23 @@ Id expression_emit(Emitter *emitter, const Expression *expression) {
     case EXPRESSION_CONSTRUCT: return construct_emit(emitter, expression);
     case EXPRESSION_CONVERT: {
         const Expression *argument = expression->call.arguments[0];
-        return conversion_emit(emitter, type, argument->type, expression_emit(emitter, argument));
+        return conversion_emit(emitter, expression->type, argument->type,
+                               expression_emit(emitter, argument));
     }
-    default: return emitter->locals.items[expression->declaration->index].value;
+    default: return emitter->locals[expression->declaration->index].value;
     }
+}
+
+Id expression_emit(Emitter *emitter, const Expression *expression) {
+    const Type *type = expression->type;
+    if (expression->phase == PHASE_CONST) return constant_emit(emitter, type, expression->value);
+    if (expression->phase == PHASE_OVERRIDE)
+        return constant_emit(emitter, type,
+                             specialization_value(&emitter->specialization, expression));
+    if (expression_is_reference(expression))
+        return place_load(emitter, place_emit(emitter, expression));
+    emitter->nesting++;
+    Id value = operation_emit(emitter, expression);
+    emitter->nesting--;
+    return value;
 }

@@ -6,25 +6,33 @@
 //
 // Callers are emitted before their callees. That needs no recursion, and when a function's turn
 // comes, all its instances are known, with the number of copies that inlining will make of each.
+//
+// Mesa keeps an inlined copy of everything that each function calls, so its memory grows with the
+// square of a call chain's length. Deep calls are therefore inlined here, many to a function, and
+// the deep functions that remain count one more copy each.
 #include "spirv/emitter.h"
 
 #include <string.h>
 
-struct Instance {
-    Instance *next; // of the same function
-    Words shape;
-    Place **places; // by parameter, as its first call gave them
-    Id id;
-    uint64_t copies;
-    bool returns_early;
+enum {
+    DEEP_CALL_DEPTH = 16,
+    // With the deepest function on top of this, the stack and SPIR-V's nesting limit still hold.
+    MAX_INLINING_NESTING = 200,
 };
 
-// Calls
+typedef struct Instance {
+    struct Instance *next; // of the same function
+    Words shape;
+    const Local *arguments; // of its first call
+    Id id;
+    uint64_t copies;
+} Instance;
 
-static bool instance_matches(const void *value, const void *key) {
-    const Words *a = &((const Instance *)value)->shape, *b = key;
-    return a->count == b->count && !memcmp(a->items, b->items, a->count * sizeof *a->items);
-}
+typedef struct Callee {
+    Instance *instances;
+    uint32_t depth; // of its deepest call
+    bool returns_early;
+} Callee;
 
 static bool function_returns_early(const Function *function) {
     for (const Statement *statement = function->body->block.first; statement;
@@ -33,26 +41,46 @@ static bool function_returns_early(const Function *function) {
     return false;
 }
 
+static Callee *callee_of(const Emitter *emitter, const Function *function) {
+    return &emitter->callees[function->declaration.index];
+}
+
+void functions_prepare(Emitter *emitter, const sheaf_wgsl_module *module) {
+    emitter->callees = arena_new(emitter->arena, Callee, module->global_count);
+    emitter->instances_by_shape.arena = emitter->arena;
+    emitter->copies = 1;
+    array_for_each (function, &emitter->entry_point->functions)
+        callee_of(emitter, *function)->returns_early = function_returns_early(*function);
+}
+
+static Local *locals_new(Emitter *emitter, const Function *function) {
+    emitter_charge(emitter, function->local_count);
+    return arena_new(emitter->arena, Local, function->local_count);
+}
+
+// Calls
+
+static bool instance_matches(const void *value, const void *key) {
+    const Words *a = &((const Instance *)value)->shape, *b = key;
+    return a->count == b->count && !memcmp(a->items, b->items, a->count * sizeof *a->items);
+}
+
 // `shape` begins with the function's index. Counts one more call to the instance.
-static const Instance *instance_call(Emitter *emitter, const Function *function, Words shape,
-                                     Place **places) {
+static Id instance_call(Emitter *emitter, Callee *callee, Words shape, const Local *arguments) {
     uint64_t hash = hash_bytes(shape.items, shape.count * sizeof *shape.items);
     Instance *instance = map_find(&emitter->instances_by_shape, hash, instance_matches, &shape);
     if (!instance) {
-        Instance **list = &emitter->instances[function->declaration.index];
         instance = arena_allocate(emitter->arena, sizeof *instance);
-        *instance = (Instance){
-            .next = *list,
-            .shape = shape,
-            .places = places,
-            .id = builder_new_id(&emitter->builder),
-            .returns_early = *list ? (*list)->returns_early : function_returns_early(function),
-        };
-        *list = instance;
+        *instance = (Instance){.next = callee->instances,
+                               .shape = shape,
+                               .arguments = arguments,
+                               .id = builder_new_id(&emitter->builder)};
+        callee->instances = instance;
         map_insert(&emitter->instances_by_shape, hash, instance);
     }
     instance->copies += emitter->copies;
-    return instance;
+    callee->depth = MAX(callee->depth, emitter->call_depth + 1);
+    return instance->id;
 }
 
 static Id result_type_emit(Emitter *emitter, const Function *function) {
@@ -65,13 +93,6 @@ typedef struct {
     Words shape;
     Words operands; // of the OpFunctionCall: the callee, then the arguments
 } Call;
-
-static Call call_start(Emitter *emitter, const Function *function) {
-    Call call = {0};
-    array_push_in(emitter->arena, &call.shape, function->declaration.index);
-    array_push_in(emitter->arena, &call.operands, 0);
-    return call;
-}
 
 static void call_add_place(Emitter *emitter, Call *call, const Place *place) {
     // A root is told from the members after it by a value that no member has.
@@ -93,60 +114,78 @@ static void call_add_place(Emitter *emitter, Call *call, const Place *place) {
     }
 }
 
-static Id call_finish(Emitter *emitter, const Function *function, Call *call, Id callee) {
-    if (call->operands.count > 1 + SPIRV_MAX_PARAMETERS)
+Id call_emit_instruction(Emitter *emitter, const Function *function, const Local *arguments) {
+    Arena *arena = emitter->arena;
+    Call call = {0};
+    array_push_in(arena, &call.shape, function->declaration.index);
+    array_push_in(arena, &call.operands, 0);
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        if (arguments[i].place)
+            call_add_place(emitter, &call, arguments[i].place);
+        else
+            array_push_in(arena, &call.operands, arguments[i].value);
+    }
+    if (call.operands.count > 1 + SPIRV_MAX_PARAMETERS)
         emitter_exceed(emitter, "makes a call with more than 255 arguments, counting each array "
                                 "index in its pointers. Pass fewer pointers");
-    call->operands.items[0] = callee;
+    call.operands.items[0] =
+        instance_call(emitter, callee_of(emitter, function), call.shape, arguments);
     return builder_value(&emitter->builder, SpvOpFunctionCall, result_type_emit(emitter, function),
-                         call->operands.items, call->operands.count);
+                         call.operands.items, call.operands.count);
 }
 
 // WGSL has invocations meet again after a call, wherever they returned from. SPIR-V promises that
 // only at a merge block, so the call goes in a selection that is always taken.
-static Id call_finish_reconverging(Emitter *emitter, const Function *function, Call *call,
-                                   Id callee) {
+static Id call_emit_reconverging(Emitter *emitter, const Function *function,
+                                 const Local *arguments) {
     Builder *builder = &emitter->builder;
     Id body = builder_new_id(builder), merge = builder_new_id(builder);
     emit_effect(emitter, SpvOpSelectionMerge, merge, SpvSelectionControlMaskNone);
     builder_end_block(builder, SpvOpSwitch, WORDS(constant_u32(emitter, 0), body));
     builder_start_block(builder, body);
-    Id result = call_finish(emitter, function, call, callee);
+    Id result = call_emit_instruction(emitter, function, arguments);
     builder_branch(builder, merge);
     builder_start_block(builder, merge);
     return result;
 }
 
-Id call_emit(Emitter *emitter, const Expression *expression) {
-    const Function *function = expression->call.function;
-    Call call = call_start(emitter, function);
-    Place **places = arena_new(emitter->arena, Place *, function->parameter_count);
+// `function` does not return early.
+static Id call_emit_inline(Emitter *emitter, const Function *function, const Local *arguments) {
+    Local *outer_locals = emitter->locals;
+    emitter->locals = locals_new(emitter, function);
     for (uint32_t i = 0; i < function->parameter_count; i++) {
-        const Expression *argument = expression->call.arguments[i];
-        if (type_is_place(argument->type)) {
-            places[i] = place_emit(emitter, argument);
-            call_add_place(emitter, &call, places[i]);
-        } else {
-            emitter_charge_type(emitter, argument->type);
-            Id value = expression_emit(emitter, argument);
-            array_push_in(emitter->arena, &call.operands, value);
-        }
+        emitter->locals[i] = arguments[i];
+        emitter->locals[i].position = emitter->builder.body.count;
     }
-    if (expression->type) emitter_charge_type(emitter, expression->type);
-    const Instance *instance = instance_call(emitter, function, call.shape, places);
-    if (instance->returns_early && emitter->options->entry_point->stage != WGPUShaderStage_Vertex)
-        return call_finish_reconverging(emitter, function, &call, instance->id);
-    return call_finish(emitter, function, &call, instance->id);
+    const Statement *statement = function->body->block.first;
+    for (; statement && statement->kind != STATEMENT_RETURN; statement = statement->next)
+        statement_emit(emitter, statement);
+    Id result = function->declaration.type ? expression_emit(emitter, statement->expression) : 0;
+    emitter->locals = outer_locals;
+    return result;
 }
 
-Id call_emit_entry(Emitter *emitter, const Id *arguments) {
-    const Function *function = emitter->entry_point->function;
-    Call call = call_start(emitter, function);
-    for (uint32_t i = 0; i < function->parameter_count; i++)
-        array_push_in(emitter->arena, &call.operands, arguments[i]);
-    Place **places = arena_new(emitter->arena, Place *, function->parameter_count);
-    const Instance *instance = instance_call(emitter, function, call.shape, places);
-    return call_finish(emitter, function, &call, instance->id);
+Id call_emit(Emitter *emitter, const Expression *call) {
+    const Function *function = call->call.function;
+    emitter_charge(emitter, 1 + function->parameter_count);
+    Local *arguments = arena_new(emitter->arena, Local, function->parameter_count);
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const Expression *argument = call->call.arguments[i];
+        emitter_charge_type(emitter, argument->type);
+        if (type_is_place(argument->type))
+            arguments[i].place = place_emit(emitter, argument);
+        else
+            arguments[i].value = expression_emit(emitter, argument);
+    }
+    if (call->type) emitter_charge_type(emitter, call->type);
+
+    if (callee_of(emitter, function)->returns_early) {
+        if (emitter->options->entry_point->stage != WGPUShaderStage_Vertex)
+            return call_emit_reconverging(emitter, function, arguments);
+    } else if (emitter->call_depth >= DEEP_CALL_DEPTH && emitter->nesting < MAX_INLINING_NESTING) {
+        return call_emit_inline(emitter, function, arguments);
+    }
+    return call_emit_instruction(emitter, function, arguments);
 }
 
 // Definitions
@@ -180,8 +219,8 @@ static void instance_open(Emitter *emitter, const Function *function, const Inst
     Words signature = {0};
     array_push_in(emitter->arena, &signature, result_type_emit(emitter, function));
     for (uint32_t i = 0; i < function->parameter_count; i++) {
-        if (instance->places[i])
-            signature_add_place(emitter, &signature, instance->places[i]);
+        if (instance->arguments[i].place)
+            signature_add_place(emitter, &signature, instance->arguments[i].place);
         else
             array_push_in(emitter->arena, &signature,
                           type_emit(emitter, function->parameters[i]->type));
@@ -189,13 +228,16 @@ static void instance_open(Emitter *emitter, const Function *function, const Inst
     Id parameter =
         builder_open_function(&emitter->builder, instance->id, signature.items, signature.count);
 
-    emitter->copies = instance->copies;
-    (void)array_reserve_in(emitter->arena, &emitter->locals, function->local_count);
-    for (uint32_t i = 0; i < function->parameter_count; i++)
-        emitter->locals.items[i] =
-            instance->places[i]
-                ? (Local){.place = place_receive(emitter, instance->places[i], &parameter)}
-                : (Local){.value = parameter++};
+    emitter->call_depth = callee_of(emitter, function)->depth;
+    emitter->copies = instance->copies + (emitter->call_depth > DEEP_CALL_DEPTH);
+    emitter->locals = locals_new(emitter, function);
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        if (instance->arguments[i].place)
+            emitter->locals[i].place =
+                place_receive(emitter, instance->arguments[i].place, &parameter);
+        else
+            emitter->locals[i].value = parameter++;
+    }
 }
 
 void function_close(Emitter *emitter) {
@@ -222,7 +264,7 @@ static void instance_emit(Emitter *emitter, const Function *function, const Inst
 void functions_emit(Emitter *emitter) {
     for (uint32_t i = emitter->entry_point->functions.count; i-- > 0;) {
         const Function *function = emitter->entry_point->functions.items[i];
-        for (const Instance *instance = emitter->instances[function->declaration.index]; instance;
+        for (const Instance *instance = callee_of(emitter, function)->instances; instance;
              instance = instance->next)
             instance_emit(emitter, function, instance);
     }

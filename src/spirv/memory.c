@@ -121,7 +121,12 @@ Id index_emit(Emitter *emitter, const Expression *index, const Type *type) {
     if (expression_is_known(emitter, index, &known))
         return constant_u32(emitter, MIN((uint32_t)known.integer, last));
     Id value = expression_emit(emitter, index);
-    return emit_glsl(emitter, GLSLstd450UMin, index->type, value, constant_u32(emitter, last));
+    value = emit_glsl(emitter, GLSLstd450UMin, index->type, value, constant_u32(emitter, last));
+    if (index->kind == EXPRESSION_VARIABLE && index->space == SPACE_FUNCTION)
+        array_push_in(emitter->arena, &emitter->clamps,
+                      (Clamp){emitter->locals[index->declaration->index].place, last,
+                              emitter->builder.body.count - 1});
+    return value;
 }
 
 // Binding sizes are validated, so the array has at least one element.
@@ -161,7 +166,7 @@ static Place *value_spill(Emitter *emitter, const Expression *expression) {
         return place;
     }
     // A named value is copied once, where it is defined, and not in each loop that reads it.
-    Local *local = &emitter->locals.items[expression->declaration->index];
+    Local *local = &emitter->locals[expression->declaration->index];
     if (!local->place) {
         emitter_charge_type(emitter, expression->type);
         local->place = place_new_local(emitter, expression->type);
@@ -170,14 +175,14 @@ static Place *value_spill(Emitter *emitter, const Expression *expression) {
     return local->place;
 }
 
-Place *place_emit(Emitter *emitter, const Expression *expression) {
+static Place *place_evaluate(Emitter *emitter, const Expression *expression) {
     if (expression->phase != PHASE_RUNTIME) return value_spill(emitter, expression);
     switch (expression->kind) {
     case EXPRESSION_VARIABLE: {
         const Declaration *declaration = expression->declaration;
         if (declaration->is_global) return emitter->globals[declaration->index];
         if (declaration->kind == DECLARATION_VAR || type_is_place(declaration->type))
-            return emitter->locals.items[declaration->index].place;
+            return emitter->locals[declaration->index].place;
         return value_spill(emitter, expression);
     }
     case EXPRESSION_ADDRESS_OF:
@@ -198,6 +203,13 @@ Place *place_emit(Emitter *emitter, const Expression *expression) {
     }
     default: return value_spill(emitter, expression);
     }
+}
+
+Place *place_emit(Emitter *emitter, const Expression *expression) {
+    emitter->nesting++;
+    Place *place = place_evaluate(emitter, expression);
+    emitter->nesting--;
+    return place;
 }
 
 // Module-scope variables

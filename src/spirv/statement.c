@@ -30,7 +30,7 @@ static void declaration_emit(Emitter *emitter, const Declaration *declaration) {
         local.value = expression_emit(emitter, declaration->initializer);
         local.position = emitter->builder.body.count;
     }
-    emitter->locals.items[declaration->index] = local;
+    emitter->locals[declaration->index] = local;
 }
 
 static void evaluate_emit(Emitter *emitter, const Expression *expression) {
@@ -191,7 +191,9 @@ static void loop_emit(Emitter *emitter, const Statement *statement) {
         builder_end_block(builder, SpvOpBranchConditional, WORDS(condition, body, merge));
         builder_start_block(builder, body);
     }
+    uint32_t first_clamp = emitter->clamps.count;
     statement_emit(emitter, statement->loop.body);
+    uint32_t clamps_end = emitter->clamps.count;
     builder_branch(builder, continuing);
 
     builder_start_block(builder, continuing);
@@ -199,6 +201,7 @@ static void loop_emit(Emitter *emitter, const Statement *statement) {
     bool repeats = statement->loop.body->behavior & (BEHAVIOR_NEXT | BEHAVIOR_CONTINUE);
     Id leaves = repeats ? continuing_emit(emitter, statement, start)
                         : constant_splat(emitter, type_scalar(SCALAR_BOOL), true);
+    if (repeats) loop_lift_clamps(emitter, statement, start, first_clamp, clamps_end);
     if (leaves)
         builder_end_block(builder, SpvOpBranchConditional, WORDS(leaves, merge, header));
     else
@@ -211,6 +214,7 @@ static void loop_emit(Emitter *emitter, const Statement *statement) {
 void statement_emit(Emitter *emitter, const Statement *statement) {
     Builder *builder = &emitter->builder;
     emitter_charge(emitter, 1);
+    emitter->nesting++;
     switch (statement->kind) {
     case STATEMENT_BLOCK: block_emit(emitter, statement); break;
     case STATEMENT_DECLARATION: declaration_emit(emitter, statement->declaration); break;
@@ -245,4 +249,5 @@ void statement_emit(Emitter *emitter, const Statement *statement) {
         break;
     default: break;
     }
+    emitter->nesting--;
 }

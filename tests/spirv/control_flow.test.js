@@ -34,6 +34,20 @@ test('a long else-if chain takes exactly one arm', async () => {
   assert.deepEqual(await run(compute('array<i32>', body), Int32Array.from(range(122))), expected);
 });
 
+test('a deep chain of calls passes pointers, values and results', async () => {
+  const level = (i) => `fn f${i}(count: ptr<function, i32>, pair: array<i32, 2>) -> i32 {
+    var own: i32;
+    ${i % 40 ? '' : 'if pair[0] < 0 { return 0; }'}
+    ${i % 25 ? 'own += pair[*count % 2];' : 'while own < pair[*count % 2] { own++; }'}
+    *count += 1;
+    return ${i % 30 ? '' : 'i32(own > 0 && own < 9) *'} own + f${i + 1}(count, pair);
+  }`;
+  const last = 'fn f100(count: ptr<function, i32>, pair: array<i32, 2>) -> i32 { return *count; }';
+  const body = 'var counts: array<i32, 2>; io = array(f0(&counts[io[0]], io), counts[1]);';
+  const code = compute('array<i32, 2>', body, range(100, level).join('') + last);
+  assert.deepEqual(await run(code, Int32Array.of(1, 3)), [300, 100]);
+});
+
 test('break and continue find their own statement', async () => {
   const body = `
     var i = 0;

@@ -103,12 +103,25 @@ static Shader shader_with_call_chain(uint32_t depth, uint32_t calls) {
 static void calls_count_as_if_inlined(void **state) {
     (void)state;
     Shader chain = shader_with_call_chain(5000, 1), small_tree = shader_with_call_chain(10, 2);
-    assert_compiles(&chain, SpvOpFunctionCall, 5002, false);
+    assert_compiles(&chain, SpvOpIAdd, 5000, true);
     assert_compiles(&small_tree, SpvOpFunctionCall, 22, true);
     for (uint32_t depth = 20; depth <= 80; depth *= 2) {
         Shader tree = shader_with_call_chain(depth, 2);
         assert_refused(&tree, "inline every call");
     }
+}
+
+// Calls that the emitter cannot inline would cost a driver the square of the chain's length.
+static void long_chains_of_early_returns_are_refused(void **state) {
+    (void)state;
+    enum { DEPTH = 5000 };
+    Shader shader = {0};
+    for (uint32_t i = 0; i < DEPTH; i++)
+        text_format(&shader.declarations, "fn f%u(x: u32) { if x > 0 { return; } f%u(x); }", i,
+                    i + 1);
+    text_format(&shader.declarations, "fn f%u(x: u32) {}", DEPTH);
+    text_append_string(&shader.body, "f0(x);");
+    assert_refused(&shader, "inline every call");
 }
 
 // Each level doubles the shapes of the pointer, and so the functions to emit.
@@ -169,6 +182,7 @@ int main(void) {
         cmocka_unit_test(long_lists_compile),
         cmocka_unit_test(deep_nesting_compiles),
         cmocka_unit_test(calls_count_as_if_inlined),
+        cmocka_unit_test(long_chains_of_early_returns_are_refused),
         cmocka_unit_test(pointer_shapes_are_bounded),
         cmocka_unit_test(large_values_count_by_their_size),
         cmocka_unit_test(pointer_indices_count_as_arguments),

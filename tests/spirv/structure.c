@@ -11,16 +11,7 @@ static sheaf_spirv compile_valid(const char *source, sheaf_spirv_options options
     return spirv;
 }
 
-static size_t source_count(const char *source, sheaf_spirv_options options, SpvOp op,
-                           uint32_t index, int64_t word) {
-    sheaf_spirv spirv = compile_valid(source, options);
-    size_t count = spirv_count(&spirv, op, index, word);
-    sheaf_spirv_free(&spirv);
-    return count;
-}
-
-static size_t body_count(const char *body, sheaf_spirv_options options, SpvOp op, uint32_t index,
-                         int64_t word) {
+static sheaf_spirv body_compile(const char *body, sheaf_spirv_options options) {
     Text source = {0};
     text_format(&source,
                 "enable subgroups;"
@@ -32,8 +23,16 @@ static size_t body_count(const char *body, sheaf_spirv_options options, SpvOp op
                 "fn late(x: u32) -> u32 { return x; }"
                 "@compute @workgroup_size(1) fn main() { %s }",
                 body);
-    size_t count = source_count(text_string(&source), options, op, index, word);
+    sheaf_spirv spirv = compile_valid(text_string(&source), options);
     text_finish(&source);
+    return spirv;
+}
+
+static size_t body_count(const char *body, sheaf_spirv_options options, SpvOp op, uint32_t index,
+                         int64_t word) {
+    sheaf_spirv spirv = body_compile(body, options);
+    size_t count = spirv_count(&spirv, op, index, word);
+    sheaf_spirv_free(&spirv);
     return count;
 }
 
@@ -108,6 +107,46 @@ static void guards_are_left_out_only_where_needless(void **state) {
     assert_int_equal(body_count_all("io[0] = io[0] << 31;", SpvOpBitwiseAnd), 0);
     assert_int_equal(body_count_all("let far = 32u; io[0] <<= far;", SpvOpBitwiseAnd), 1);
     assert_int_equal(body_count_all("io[0] = u32(i32(io[0]) % 3);", SpvOpSRem), 0);
+}
+
+// How many extended instructions have the highest u32 as their second argument.
+static size_t lifted_count(const char *body) {
+    sheaf_spirv spirv = body_compile(body, (sheaf_spirv_options){0});
+    size_t count = 0;
+    for (size_t i = 3; i < spirv.word_count; i++)
+        if (spirv.words[i] == UINT32_MAX && (spirv.words[i - 3] & SpvOpCodeMask) == SpvOpConstant)
+            count += spirv_count(&spirv, SpvOpExtInst, 6, spirv.words[i - 1]);
+    sheaf_spirv_free(&spirv);
+    return count;
+}
+
+static void counters_in_range_are_not_clamped(void **state) {
+    (void)state;
+    static const struct {
+        const char *header, *body;
+        bool is_lifted;
+    } loops[] = {
+        {"var i = 0; i < 4; i++", "a[i] = 1;", true},
+        {"var i: u32; i <= step - 1; i = i + 3", "if io[0] > 0 { io[1] = a[i]; }", true},
+        {"var i = 0; i <= 4; i++", "a[i] = 1;", false},
+        {"var i = -1; i < 4; i++", "a[i] = 1;", false},
+        {"var i = i32(io[0]); i < 4; i++", "a[i] = 1;", false},
+        {"var i = 0u; i < io[0]; i++", "a[i] = 1;", false},
+        {"var i = 0; i < 4; i += -1", "a[i] = 1;", false},
+        {"var i = 0; i < 4; i--", "a[i] = 1;", false},
+        {"var i = 3; i < 4; i += 0x7fffffff", "a[i] = 1;", false},
+        {"var i = 0; i < 4; i++", "var i = 9; a[i] = 1;", false},
+        {"var i = 0; i < 4; i++", "io[0] = vec2u(a[0])[i];", false},
+        {"var i = 0; i < 4; i++", "i = 9; a[i] = 1; break;", false},
+        {"var i = 0; i < 4; i++", "i += 9; a[i] = 1;", false},
+        {"var i = 0; a[i] < 9 && i < 4; i++", "", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(loops); i++) {
+        Text body = {0};
+        text_format(&body, "var a: array<u32, 4>; for (%s) { %s }", loops[i].header, loops[i].body);
+        if (lifted_count(text_string(&body)) != loops[i].is_lifted) fail_msg("%s", body.data);
+        text_finish(&body);
+    }
 }
 
 static size_t coherent_count(const char *body) {
@@ -194,6 +233,7 @@ int main(void) {
         cmocka_unit_test(finite_loops_are_not_counted),
         cmocka_unit_test(loops_that_may_not_end_are_counted),
         cmocka_unit_test(guards_are_left_out_only_where_needless),
+        cmocka_unit_test(counters_in_range_are_not_clamped),
         cmocka_unit_test(memory_is_coherent_only_around_barriers),
         cmocka_unit_test(invocations_meet_again_after_an_early_return),
         cmocka_unit_test(functions_are_emitted_once_for_each_shape),

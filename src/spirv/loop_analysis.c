@@ -1,6 +1,6 @@
-// Proves that a loop ends, so that it needs no iteration count.
+// Proves that a loop ends, so it needs no iteration count, and that its counter is a safe index.
 //
-// The proof needs a counter: an integer variable of the function that each iteration writes
+// Both proofs need a counter: an integer variable of the function that each iteration writes
 // exactly once, with a known step, and compares with a bound. Arithmetic wraps, so adding `k`
 // visits every value at intervals of k's lowest set bit, and the loop ends if the comparison stops
 // it on a run of values that long. The bound may change freely: `i < x` fails at the highest i,
@@ -49,19 +49,33 @@ static bool test_fails_at_zero(const Test *test) {
     }
 }
 
-// Whether `statement` steps the counter in a way that must come to fail the test.
-static bool step_reaches_end(const Test *test, const Statement *statement) {
+// If `statement` combines the counter with a known amount, the expression that does so.
+static const Expression *step_match(const Emitter *emitter, const Declaration *counter,
+                                    const Statement *statement, Value *amount) {
     const Expression *step = NULL;
     if (statement->kind == STATEMENT_COMPOUND_ASSIGN)
         step = statement->expression;
     else if (statement->kind == STATEMENT_ASSIGN &&
-             expression_names(statement->assign.target, test->counter))
+             expression_names(statement->assign.target, counter))
         step = statement->assign.value;
+    bool matches = step && step->kind == EXPRESSION_BINARY &&
+                   expression_names(step->binary.left, counter) &&
+                   expression_is_known(emitter, step->binary.right, amount);
+    return matches ? step : NULL;
+}
+
+// Its declaration, writes through pointers and calls that take its address all count.
+static bool counter_is_written_once(const Emitter *emitter, const Declaration *counter,
+                                    uint32_t start) {
+    return scalar_is_integer(counter->type->scalar) &&
+           emitter->locals[counter->index].place->previous_write <= start;
+}
+
+// Whether `statement` steps the counter in a way that must come to fail the test.
+static bool step_reaches_end(const Test *test, const Statement *statement) {
     Value amount;
-    if (!step || step->kind != EXPRESSION_BINARY ||
-        !expression_names(step->binary.left, test->counter) ||
-        !expression_is_known(test->emitter, step->binary.right, &amount))
-        return false;
+    const Expression *step = step_match(test->emitter, test->counter, statement, &amount);
+    if (!step) return false;
     switch (step->operation) {
     case OPERATOR_ADD:
     case OPERATOR_SUBTRACT:
@@ -89,11 +103,8 @@ typedef struct {
 static bool comparison_ends_loop(const Loop *loop, const Expression *counter, Operator comparison,
                                  const Expression *bound) {
     if (counter->kind != EXPRESSION_VARIABLE || counter->space != SPACE_FUNCTION ||
-        !scalar_is_integer(counter->type->scalar))
+        !counter_is_written_once(loop->emitter, counter->declaration, loop->start))
         return false;
-    // Its declaration, writes through pointers and calls that take its address all count.
-    const Place *place = loop->emitter->locals.items[counter->declaration->index].place;
-    if (place->previous_write > loop->start) return false;
     Test test = {loop->emitter, counter->declaration, comparison, bound};
     const Statement *body = loop->statement->loop.body;
     const Statement *continuing = loop->statement->loop.continuing;
@@ -154,4 +165,40 @@ bool loop_is_finite(const Emitter *emitter, const Statement *statement, uint32_t
         return condition_ends_loop(&loop, first->branch.condition, false);
     return statement_only_breaks(first->branch.otherwise) &&
            condition_ends_loop(&loop, first->branch.condition, true);
+}
+
+// In `for (var i = first; i < bound; i += amount)` with all three known, the highest i that the
+// body sees. Negative for any other loop, or if i could be negative.
+static int64_t counter_highest(const Emitter *emitter, const Statement *statement, uint32_t start) {
+    const Statement *initializer = statement->loop.initializer;
+    const Expression *test = statement->loop.condition;
+    if (!initializer || initializer->kind != STATEMENT_DECLARATION || !statement->loop.continuing ||
+        !test || test->kind != EXPRESSION_BINARY ||
+        (test->operation != OPERATOR_LESS && test->operation != OPERATOR_LESS_EQUAL))
+        return -1;
+    const Declaration *counter = initializer->declaration;
+    Value first = {0}, bound, amount;
+    const Expression *step = step_match(emitter, counter, statement->loop.continuing, &amount);
+    if (!step || step->operation != OPERATOR_ADD ||
+        !counter_is_written_once(emitter, counter, start) ||
+        !expression_names(test->binary.left, counter) ||
+        !expression_is_known(emitter, test->binary.right, &bound) ||
+        (counter->initializer && !expression_is_known(emitter, counter->initializer, &first)))
+        return -1;
+    int64_t highest = bound.integer - (test->operation == OPERATOR_LESS);
+    bool only_rises = amount.integer >= 0 && highest + amount.integer <= INT32_MAX;
+    return first.integer >= 0 && only_rises ? highest : -1;
+}
+
+// The clamps are already written. Each driver removes a minimum with the highest u32.
+void loop_lift_clamps(Emitter *emitter, const Statement *statement, uint32_t start, uint32_t first,
+                      uint32_t end) {
+    int64_t highest = first < end ? counter_highest(emitter, statement, start) : -1;
+    if (highest < 0) return;
+    const Place *counter = emitter->locals[statement->loop.initializer->declaration->index].place;
+    for (uint32_t i = first; i < end; i++) {
+        const Clamp *clamp = &emitter->clamps.items[i];
+        if (clamp->variable == counter && highest <= clamp->last)
+            emitter->builder.body.items[clamp->position] = constant_u32(emitter, UINT32_MAX);
+    }
 }
