@@ -267,11 +267,12 @@ static uint32_t least(uint32_t a, uint32_t b, uint32_t c) {
 
 // Vulkan also limits each kind over all three stages, and the sum of the kinds in one stage.
 static void find_binding_limits(WGPULimits *limits, const VkPhysicalDeviceLimits *vulkan) {
-    // The ceilings keep the bindings of two stages within maxBindingsPerBindGroup.
-    limits->maxSampledTexturesPerShaderStage = least(
-        128, vulkan->maxPerStageDescriptorSampledImages, vulkan->maxDescriptorSetSampledImages / 3);
+    // The ceilings keep the bindings of two stages within maxBindingsPerBindGroup, and a
+    // shader that pairs every texture with every sampler within what drivers compile in seconds.
+    limits->maxSampledTexturesPerShaderStage = least(64, vulkan->maxPerStageDescriptorSampledImages,
+                                                     vulkan->maxDescriptorSetSampledImages / 3);
     limits->maxSamplersPerShaderStage =
-        least(64, vulkan->maxPerStageDescriptorSamplers, vulkan->maxDescriptorSetSamplers / 3);
+        least(32, vulkan->maxPerStageDescriptorSamplers, vulkan->maxDescriptorSetSamplers / 3);
     limits->maxStorageBuffersPerShaderStage = least(64, vulkan->maxPerStageDescriptorStorageBuffers,
                                                     vulkan->maxDescriptorSetStorageBuffers / 3);
     limits->maxStorageTexturesPerShaderStage = least(32, vulkan->maxPerStageDescriptorStorageImages,
