@@ -41,10 +41,10 @@ function printError(message) {
 function setLogCallback(callback) {
   if (callback !== null && typeof callback !== 'function')
     throw new TypeError('setLogCallback needs a function or null.');
-  const log = callback ?? ((level, message) => level === 'error' && printError(message));
   listeners.set(LOG_TOKEN, (level, message) => {
     // An exception from the callback is the user's, and must not stop delivery.
-    queueMicrotask(() => log(LOG_LEVELS[level], message));
+    if (callback) queueMicrotask(() => callback(LOG_LEVELS[level], message));
+    else if (LOG_LEVELS[level] === 'error') printError(message);
     return true;
   });
 }
@@ -96,11 +96,15 @@ function deliver([token, status, message, ...details]) {
   if (!listeners.get(token)?.(status, message, details)) forget(token);
 }
 
+function deliverAll() {
+  collect();
+  for (const event of backlog.splice(0)) deliver(event);
+}
+
 function pump() {
   const wasWaiting = awaited.size > 0;
   polled?.processEvents();
-  collect();
-  for (const event of backlog.splice(0)) deliver(event);
+  deliverAll();
   const isWaiting = awaited.size > 0;
   const waited = performance.now() - requestTime;
   if (isWaiting && isWorthPolling && waited < POLLING_MILLISECONDS) return schedule();
@@ -124,4 +128,13 @@ function waitFor(token) {
   }
 }
 
-module.exports = { listen, forget, expect, schedule, waitFor, printError, setLogCallback };
+module.exports = {
+  listen,
+  forget,
+  expect,
+  schedule,
+  deliverAll,
+  waitFor,
+  printError,
+  setLogCallback,
+};

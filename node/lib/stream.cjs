@@ -170,6 +170,12 @@ const collections = new FinalizationRegistry(() => {
 });
 collections.register({}, undefined);
 
+// A program that throws or exits straight after a mistake is the one that most needs to hear of it.
+process.on('exit', () => {
+  flush();
+  events.deliverAll();
+});
+
 module.exports = {
   begin,
   commit,

@@ -59,13 +59,14 @@ test('uncaptured errors are events, which come later with no further call', asyn
   assert.match(seen.join('|'), /^[^|]*one[^|]*\|[^|]*two[^|]*$/);
 });
 
-test('only errors that nobody hears go to stderr', () => {
+test('only errors that nobody hears go to stderr, even just before an exit', () => {
   const { stdout, stderr } = runAlone(
     async () => {
       const [quiet, heard] = [await openDevice(), await openDevice()];
       heard.addEventListener('uncapturederror', () => {});
       heard.createBuffer({ label: 'handled', size: 4, usage: 0 });
       quiet.createBuffer({ label: '100%s', size: 4, usage: 0 });
+      process.exit();
     },
     { printsErrors: true },
   );
