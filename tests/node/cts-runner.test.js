@@ -36,7 +36,7 @@ const FILES = {
   }`),
   'provider.mjs': `export const globals = {};
     export const setLogCallback = (callback) => (globalThis.log = callback);
-    export const create = () => ({ requestAdapter: () => ({ info: { device: 'stand-in', description: '' } }) });`,
+    export const create = () => ({ requestAdapter: () => ({ info: { description: 'stand-in' } }) });`,
   'known/none.txt': '',
 };
 
