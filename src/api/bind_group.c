@@ -281,8 +281,10 @@ static void group_adopt_resources(WGPUBindGroup group) {
         atomic_store_explicit(&object->was_in_group, true, memory_order_relaxed);
         if (!resource) continue;
         group->has_storage |= resource->is_storage;
-        group->has_attachable |= resource_is_attachable(resource);
+        if (resource_is_attachable(resource))
+            group->attachable_filter |= texture_filter_bit(resource);
     }
+    group->has_writable = table->has_writable;
     group->repeats_storage = table->has_writable && group_repeats_storage(group, table);
 }
 

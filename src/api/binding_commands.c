@@ -149,7 +149,7 @@ static ALWAYS_INLINE bool set_bind_group(BindingEncoder *encoder, RenderEncoder 
     command_list_hold(list, group);
     if (!render) return true;
     render->bind_count++;
-    if (group->has_storage || group->has_attachable) scope_add_group(list, group);
+    scope_add_group(render, group);
     return true;
 }
 

@@ -6,6 +6,7 @@ static void command_list_free(CommandList *list) {
     free(list->commands);
     array_finish(&list->objects);
     array_finish(&list->uses);
+    array_finish(&list->storage_groups);
     array_finish(&list->indirect_draws);
     array_finish(&list->occlusion_queries);
     free(list);
@@ -45,6 +46,8 @@ void command_list_release(WGPUDevice device, CommandList *list) {
     }
     list->objects.count = list->uses.count = 0;
     list->indirect_draws.count = list->occlusion_queries.count = 0;
+    list->storage_groups.count = 0;
+    list->storage = (StorageUse){0};
     list->is_exhausted = false;
     memset(list->recent, 0, sizeof list->recent);
     spin_lock(&device->spare_lists.lock);

@@ -56,6 +56,7 @@ typedef struct {
     WGPUIndexFormat index_format;
     uint64_t index_count;
     RenderLayout layout;
+    uint32_t attachment_filter; // see texture_filter_bit
     bool is_depth_read_only, is_stencil_read_only;
 } RenderEncoder;
 

@@ -5,13 +5,18 @@
 
 #include <string.h>
 
+// A view reaches its device through its texture, which spares it two atomic operations.
+static bool object_type_holds_device(ObjectType type) {
+    return type < OBJECT_ADAPTER && type != OBJECT_TEXTURE_VIEW;
+}
+
 void *object_create(WGPUDevice device, ObjectType type, size_t size, WGPUStringView label) {
     // Unlike calloc, malloc is served from the thread's own cache.
     Object *object = malloc(size);
     if (!object) return NULL;
     *object = (Object){.references = 1, .type = (uint8_t)type, .device = device};
     memset(object + 1, 0, size - sizeof *object);
-    if (device) object_retain(device);
+    if (object_type_holds_device(type)) object_retain(device);
     if (label.data && label.length) object_set_label(object, label);
     return object;
 }
@@ -73,7 +78,7 @@ void object_free(Object *object) {
 #undef X
     default: break;
     }
-    bool holds_device = object->type < DEVICE_CHILD_TYPE_COUNT;
+    bool holds_device = object_type_holds_device(object->type);
     free(object->label);
     free(object->cause);
     free(object);

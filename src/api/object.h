@@ -7,7 +7,7 @@
 
 #include "core/device.h"
 
-// Zeroed, with one reference, and holding one to `device` unless that is NULL.
+// Zeroed, with one reference. It keeps `device` alive; a view does that through its texture.
 // Returns NULL when memory runs out.
 void *object_create(WGPUDevice device, ObjectType type, size_t size, WGPUStringView label);
 

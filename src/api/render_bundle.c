@@ -30,6 +30,7 @@ static bool bundle_encoder_begin(RenderEncoder *render,
     layout->sample_count = descriptor->sampleCount;
     if (layout->sample_count != 1 && layout->sample_count != 4)
         return fail(error, "The sampleCount is %u. Use 1 or 4.", layout->sample_count);
+    render->attachment_filter = UINT32_MAX;
     render->is_depth_read_only = descriptor->depthReadOnly;
     render->is_stencil_read_only = descriptor->stencilReadOnly;
     render_encoder_reset(render);
@@ -92,6 +93,8 @@ static bool execute_bundle(RenderEncoder *render, WGPURenderBundle bundle) {
     array_for_each (use, &bundle->list->uses) command_list_push(list, uses, *use);
     array_for_each (draw, &bundle->list->indirect_draws)
         command_list_push(list, indirect_draws, *draw);
+    list->storage.is_used |= bundle->list->storage.is_used;
+    list->storage.is_written |= bundle->list->storage.is_written;
     command_list_hold(list, bundle);
     ExecuteBundle *command = command_append(list, COMMAND_EXECUTE_BUNDLE, 0, sizeof *command);
     command->bundle = bundle;

@@ -6,6 +6,14 @@
 
 enum { DEFAULT_MAX_DRAW_COUNT = 50000000 };
 
+static void render_pass_hold_view(WGPURenderPassEncoder self, WGPUTextureView view) {
+    CommandList *list = ((Encoder *)self)->list;
+    command_list_hold(list, view);
+    if (view->texture->usage & (WGPUTextureUsage_TextureBinding | WGPUTextureUsage_StorageBinding))
+        self->render.attachment_filter |= texture_filter_bit(view->texture);
+    if (view->texture->resource.is_storage) list->storage = (StorageUse){true, true};
+}
+
 static void render_pass_append_begin(WGPURenderPassEncoder self, const Attachments *attachments) {
     CommandList *list = ((Encoder *)self)->list;
     size_t size = attachments->count * sizeof(Attachment);
@@ -18,11 +26,12 @@ static void render_pass_append_begin(WGPURenderPassEncoder self, const Attachmen
     begin->indirect_draws.begin = list->indirect_draws.count;
     begin->occlusion_queries.begin = list->occlusion_queries.count;
     begin->occlusion_set = self->occlusion_set;
+    list->storage = (StorageUse){0};
     memcpy(begin->attachments, attachments->items, size);
     for (uint32_t i = 0; i < attachments->count; i++) {
         const Attachment *attachment = &attachments->items[i];
-        command_list_hold(list, attachment->view);
-        if (attachment->resolve_target) command_list_hold(list, attachment->resolve_target);
+        render_pass_hold_view(self, attachment->view);
+        if (attachment->resolve_target) render_pass_hold_view(self, attachment->resolve_target);
     }
 }
 
@@ -78,6 +87,7 @@ static bool render_pass_conclude(WGPURenderPassEncoder self) {
     begin->uses.end = list->uses.count;
     begin->indirect_draws.end = list->indirect_draws.count;
     begin->occlusion_queries.end = list->occlusion_queries.count;
+    begin->storage = list->storage;
     begin->bind_count = self->render.bind_count;
     return true;
 }

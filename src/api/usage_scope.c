@@ -9,7 +9,7 @@ static Use binding_use(const BindingSlot *slot, const BoundResource *bound) {
                  slot->is_writable};
 }
 
-void scope_add_group(CommandList *list, WGPUBindGroup group) {
+void scope_list_group(CommandList *list, WGPUBindGroup group) {
     const BindingTable *table = group->layout->table;
     for (uint32_t i = 0; i < table->slot_count; i++) {
         Use use = binding_use(&table->slots[i], &group->resources[i]);
@@ -19,6 +19,7 @@ void scope_add_group(CommandList *list, WGPUBindGroup group) {
 }
 
 void scope_add_buffer_use(CommandList *list, WGPUBuffer buffer, uint8_t kind) {
+    list->storage.is_used |= buffer->resource.is_storage;
     command_list_push(list, uses, (Use){&buffer->resource, whole_buffer, kind, false});
 }
 
@@ -99,12 +100,14 @@ static bool view_check_unused(Error *error, WGPUTextureView view, Subresources s
 }
 
 bool scope_validate(Error *error, CommandList *list, uint32_t begin, const BeginRenderPass *pass) {
+    // A bundle lists everything, once each, since any pass that executes it may write.
+    bool needs_order = !pass || list->storage.is_written;
+    if (needs_order)
+        array_for_each (group, &list->storage_groups) scope_list_group(list, *group);
+    list->storage_groups.count = 0;
     uint32_t count = list->uses.count - begin;
     if (!count) return true;
     Use *uses = list->uses.items + begin;
-    // A bundle is condensed in any case, since each pass that executes it copies its uses.
-    bool needs_order = !pass;
-    for (uint32_t i = 0; i < count; i++) needs_order |= uses[i].is_writable;
     if (needs_order) {
         count = uses_condense(uses, count);
         list->uses.count = begin + count;

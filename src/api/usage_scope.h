@@ -7,8 +7,21 @@
 #include "api/encoder.h"
 
 // These add to the scope of a render pass or bundle, which is a run of its list's `uses`.
-void scope_add_group(CommandList *list, WGPUBindGroup group);
+void scope_list_group(CommandList *list, WGPUBindGroup group);
 void scope_add_buffer_use(CommandList *list, WGPUBuffer buffer, uint8_t kind);
+
+// Does not look inside a group that cannot hold one of the attachments.
+static inline void scope_add_group(RenderEncoder *render, WGPUBindGroup group) {
+    CommandList *list = render->binding.encoder.list;
+    if (group->has_storage) {
+        list->storage.is_used = true;
+        list->storage.is_written |= group->has_writable;
+    }
+    if (UNLIKELY(group->attachable_filter & render->attachment_filter))
+        scope_list_group(list, group);
+    else if (group->has_storage)
+        command_list_push(list, storage_groups, group);
+}
 
 // `kind` is USE_VERTEX, USE_INDEX or USE_INDIRECT. Also holds the buffer.
 static inline void scope_add_buffer(CommandList *list, WGPUBuffer buffer, uint8_t kind) {

@@ -5,15 +5,35 @@
 #include "vulkan/recorder.h"
 #include "vulkan/timeline.h"
 
+// A program may exit with work held back, and the driver must not be given it while shutting down.
+static struct {
+    Mutex lock;
+    atomic_bool is_watched;
+    bool has_begun;
+} process_exit;
+
+static void process_exit_begin(void) {
+    mutex_lock(&process_exit.lock);
+    process_exit.has_begun = true;
+    mutex_unlock(&process_exit.lock);
+}
+
+// Returns whether work is still held back.
+static bool watcher_submit(WGPUDevice device) {
+    if (!device->recorder->is_deferred) return false;
+    mutex_lock(&device->queue.lock);
+    mutex_lock(&process_exit.lock);
+    bool is_deferred = !process_exit.has_begun && device->recorder->is_deferred &&
+                       recorder_submit(device->recorder);
+    mutex_unlock(&process_exit.lock);
+    mutex_unlock(&device->queue.lock);
+    return is_deferred;
+}
+
 static void watcher_follow(WGPUDevice device) {
     for (;;) {
         Serial completed = timeline_poll(device);
-        bool is_deferred = device->recorder->is_deferred;
-        if (is_deferred) {
-            queue_lock(device);
-            is_deferred = device->recorder->is_deferred && recorder_submit(device->recorder);
-            queue_unlock(device);
-        }
+        bool is_deferred = watcher_submit(device);
         if (device->failure) device_lose_to_failure(device);
         if ((!futures_advance(device->instance, device) && !is_deferred) || device->is_lost) return;
         timeline_wait(device, completed + 1, FOREVER);
@@ -41,6 +61,7 @@ static void *watcher_run(void *argument) {
 void watcher_wake(WGPUDevice device) {
     mutex_lock(&device->watcher.lock);
     if (!device->watcher.is_running && !device->watcher.is_stopped) {
+        if (!atomic_exchange(&process_exit.is_watched, true)) (void)atexit(process_exit_begin);
         object_retain(device);
         device->watcher.is_running = thread_start(&device->watcher.thread, watcher_run, device);
         if (!device->watcher.is_running) object_release(device);

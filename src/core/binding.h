@@ -106,10 +106,11 @@ struct WGPUBindGroupImpl {
     Object object;
     uint64_t layout_identity;
     uint8_t dynamic_count;
-    bool has_storage;     // holds a resource that shaders can write, through this group or another
-    bool has_attachable;  // holds a texture that can be an attachment
-    bool repeats_storage; // holds such a resource twice, once writable
-    uint32_t whole_slots; // of the first 32, those whose size was given as WGPU_WHOLE_SIZE
+    bool has_storage; // holds a resource that shaders can write, through this group or another
+    bool has_writable;
+    bool repeats_storage;       // holds such a resource twice, once writable
+    uint32_t attachable_filter; // the texture_filter_bit of each that can be an attachment
+    uint32_t whole_slots;       // of the first 32, those whose size was given as WGPU_WHOLE_SIZE
     // Queue lock.
     uint32_t set_generation;
     VkDescriptorSet set;

@@ -210,12 +210,18 @@ typedef struct {
     uint32_t begin, end;
 } Run;
 
+// Whether a usage scope touches, and writes, any resource that has storage usage.
+typedef struct {
+    bool is_used, is_written;
+} StorageUse;
+
 // Says all that must happen before the pass begins. The runs are filled in when it ends.
 typedef struct {
     Command header;
     VkExtent2D extent;
     uint32_t attachment_count;
     Run uses, indirect_draws, occlusion_queries;
+    StorageUse storage;
     uint64_t bind_count; // how many groups it sets, those of its bundles included
     WGPUQuerySet occlusion_set;
     Attachment attachments[];
@@ -249,6 +255,9 @@ typedef struct CommandList {
     ARRAY(Use) uses;
     ARRAY(IndirectDraw) indirect_draws;
     ARRAY(uint32_t) occlusion_queries;
+    // Of the scope that is being encoded, or of the bundle.
+    StorageUse storage;
+    ARRAY(WGPUBindGroup) storage_groups; // not listed in `uses` unless something is written
     struct CommandList *next;
     const Object *recent[RECENT_OBJECT_COUNT]; // some of `objects`, by address
 } CommandList;

@@ -66,6 +66,7 @@
     X(CmdSetScissor)                   \
     X(CmdSetStencilReference)          \
     X(CmdSetViewport)                  \
+    X(CmdUpdateBuffer)                 \
     X(CmdWriteTimestamp2)              \
     X(CreateBuffer)                    \
     X(CreateCommandPool)               \

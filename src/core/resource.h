@@ -85,6 +85,11 @@ static inline bool resource_is_attachable(const Resource *resource) {
            (((const struct WGPUTextureImpl *)resource)->usage & WGPUTextureUsage_RenderAttachment);
 }
 
+// Two sets of textures share none if the unions of these bits do not meet.
+static inline uint32_t texture_filter_bit(const void *texture) {
+    return 1U << ((uintptr_t)texture * UINT64_C(0x9E3779B97F4A7C15) >> 59);
+}
+
 static inline uint32_t texture_layer_count(WGPUTexture texture) {
     return texture->dimension == WGPUTextureDimension_3D ? 1 : texture->size.depthOrArrayLayers;
 }

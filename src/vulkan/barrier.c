@@ -7,7 +7,8 @@
 //   uniform buffers and sampled textures, so passes need not declare those at all;
 // - an operation reads what another wrote since the last barrier, or writes what another touched.
 //   A resource carries the numbers of the operations that last read and wrote it, so the test is
-//   two comparisons, and independent dispatches or copies overlap;
+//   two comparisons, and independent dispatches or copies overlap. A render pass may hold thousands
+//   of groups, so it declares its attachments, and all its storage as one resource;
 // - an image changes layout. Each has a resting layout, which descriptors name. An operation that
 //   needs another one displaces some subresources, and the next barrier puts them back, unless
 //   the next operation wants them displaced too.
@@ -132,6 +133,21 @@ static void batch_record(Recorder *recorder, const Batch *batch) {
     recorder->barriers.last_barrier = recorder->barriers.operation;
 }
 
+// Lets a pass start its shaders while the one before still writes the attachments that they share.
+// It settles nothing else, so it does not count as the last barrier.
+static void barrier_order_attachments(Recorder *recorder) {
+    const Scope attachments = {
+        VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT |
+            VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT,
+        VK_ACCESS_2_COLOR_ATTACHMENT_READ_BIT | VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_READ_BIT,
+        VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT | VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT};
+    uint64_t last_barrier = recorder->barriers.last_barrier;
+    Batch batch;
+    batch_begin(&batch, attachments, attachments);
+    batch_record(recorder, &batch);
+    recorder->barriers.last_barrier = last_barrier;
+}
+
 void barrier_record(Recorder *recorder, Domain domain) {
     Barriers *barriers = &recorder->barriers;
     Displacements *displaced = &barriers->displaced, *wanted = &barriers->wanted;
@@ -164,14 +180,17 @@ void barrier_record(Recorder *recorder, Domain domain) {
     for (uint32_t i = 0; i < wanted->count; i++)
         batch_transition(&batch, &wanted->items[i], current[i], wanted->items[i].layout);
     bool changes_domain = domain != barriers->domain || domain == DOMAIN_KERNEL;
-    if (batch.image_count || barriers->has_hazard ||
-        (changes_domain && barriers->domain != DOMAIN_IDLE))
+    if (batch.image_count || (changes_domain && barriers->domain != DOMAIN_IDLE))
+        batch_record(recorder, &batch);
+    else if (barriers->is_attachment_hazard)
+        barrier_order_attachments(recorder);
+    else if (barriers->has_hazard)
         batch_record(recorder, &batch);
 
     memcpy(displaced->items, wanted->items, wanted->count * sizeof *wanted->items);
     displaced->count = wanted->count;
     wanted->count = 0;
-    barriers->has_hazard = false;
+    barriers->has_hazard = barriers->is_attachment_hazard = false;
     barriers->domain = domain;
 }
 

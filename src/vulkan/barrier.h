@@ -36,6 +36,8 @@ typedef struct {
     uint64_t operation;    // the number of the one that is being declared
     uint64_t last_barrier; // the operation that the last barrier stands before
     bool has_hazard;
+    bool is_attachment_hazard; // and no other
+    Resource storage;          // stands, between render passes, for all that shaders can write
     Domain domain;
     Displacements displaced, wanted;
     uint64_t count;

@@ -7,7 +7,7 @@ enum {
     SMALLEST_BLOCK = 2 << 20,
     LARGEST_SHARED_BLOCK = 64 << 20,
     // Empty blocks are kept a while, so that a steady loop does not go to the driver each time.
-    MAX_SPARE_BYTES = 160 << 20,
+    MAX_SPARE_BYTES = 256 << 20,
     SPARE_NANOSECONDS = 1000000000,
 };
 
@@ -34,7 +34,7 @@ typedef struct Allocator {
     Pool *pools[MEMORY_KIND_COUNT][VK_MAX_MEMORY_TYPES];
     ARRAY(Block *) blocks;
     uint64_t used;
-    _Atomic uint64_t spare;
+    _Atomic uint64_t spare, next_trim;
 } Allocator;
 
 #define HOST_MEMORY (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
@@ -79,6 +79,13 @@ static void allocator_free_spares(WGPUDevice device, uint64_t time) {
         block_free_memory(device, block);
         free(block);
     }
+}
+
+static uint64_t allocator_oldest_spare(const Allocator *allocator) {
+    uint64_t time = FOREVER;
+    array_for_each (block, &allocator->blocks)
+        if ((*block)->whole) time = MIN(time, (*block)->empty_since);
+    return time;
 }
 
 static VkResult block_allocate_memory(WGPUDevice device, Block *block) {
@@ -204,10 +211,11 @@ void memory_free(WGPUDevice device, Allocation *allocation) {
     Range *merged = heap_give_back(&block->pool->heap, allocation);
     if (range_spans_block(merged)) {
         allocator->spare += block->size;
-        bool is_kept = allocator->spare <= MAX_SPARE_BYTES && !allocator->is_closed;
         block->whole = merged;
-        block->empty_since = is_kept ? clock_now() : 0;
-        if (!is_kept) allocator_free_spares(device, 0);
+        block->empty_since = clock_now();
+        uint64_t budget = allocator->is_closed ? 0 : MAX_SPARE_BYTES;
+        while (allocator->spare > budget)
+            allocator_free_spares(device, allocator_oldest_spare(allocator));
     }
     mutex_unlock(&allocator->lock);
 }
@@ -226,6 +234,8 @@ void allocator_trim(WGPUDevice device) {
     Allocator *allocator = device->allocator;
     if (!allocator->spare) return;
     uint64_t now = clock_now();
+    if (now < allocator->next_trim) return;
+    allocator->next_trim = now + SPARE_NANOSECONDS / 4;
     mutex_lock(&allocator->lock);
     allocator_free_spares(device, now - MIN(now, (uint64_t)SPARE_NANOSECONDS));
     mutex_unlock(&allocator->lock);

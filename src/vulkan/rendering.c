@@ -101,6 +101,10 @@ static VkImageLayout view_declare(Recorder *recorder, WGPUTextureView view, uint
 
 void rendering_begin(Recorder *recorder, Rendering *rendering) {
     const BeginRenderPass *pass = rendering->pass;
+    Barriers *barriers = &recorder->barriers;
+    if (pass->storage.is_used)
+        barrier_declare(barriers, &barriers->storage, pass->storage.is_written);
+    bool has_shader_hazard = barriers->has_hazard;
     const Attachment *end = pass->attachments + pass->attachment_count;
     for (const Attachment *attachment = pass->attachments; attachment < end; attachment++) {
         // Depth and stencil move together when they are used alike.
@@ -114,6 +118,7 @@ void rendering_begin(Recorder *recorder, Rendering *rendering) {
             info->resolveImageLayout =
                 view_declare(recorder, attachment->resolve_target, aspects, true);
     }
+    barriers->is_attachment_hazard = barriers->has_hazard && !has_shader_hazard;
     barrier_issue(recorder, DOMAIN_RENDER);
     recorder->vk->CmdBeginRendering(recorder->commands, &rendering->info);
     recorder->work += PASS_WORK;

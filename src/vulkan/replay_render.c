@@ -88,12 +88,6 @@ static void render_pass_set_state(RenderPass *pass, const Command *header) {
 // Begins or resumes rendering, with the state that the pass has come to.
 static void render_pass_begin(RenderPass *pass) {
     Recorder *recorder = pass->bindings.recorder;
-    Run uses = pass->rendering->pass->uses;
-    for (uint32_t i = uses.begin; i < uses.end; i++) {
-        const Use *use = &pass->list->uses.items[i];
-        if (use->resource->is_storage)
-            barrier_declare(&recorder->barriers, use->resource, use->is_writable);
-    }
     rendering_begin(recorder, pass->rendering);
     for (int type = COMMAND_SET_PIPELINE; type <= COMMAND_SET_STENCIL_REFERENCE; type++)
         if (pass->state[type]) render_pass_set_state(pass, pass->state[type]);

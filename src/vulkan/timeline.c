@@ -94,12 +94,12 @@ static Serial timeline_advance(WGPUDevice device, Serial reached) {
     }
     timeline->first_retired = first;
     mutex_unlock(&timeline->lock);
-    allocator_trim(device);
     return reached;
 }
 
 Serial timeline_poll(WGPUDevice device) {
     Timeline *timeline = device->timeline;
+    allocator_trim(device);
     Serial completed = timeline->completed, reached;
     if (completed >= timeline->submitted) return completed;
     VkResult result =

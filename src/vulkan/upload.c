@@ -1,8 +1,8 @@
 // A write takes one of three ways:
 //
 // - in place, when the host can reach the buffer and the GPU has no work for it;
-// - gathered, when it is small. A copy region costs the GPU microseconds, while one dispatch
-//   scatters thousands of patches in the same time. That dispatch has no order of its own, so a
+// - gathered, when it is small. A few patches are copied, but one dispatch scatters thousands in
+//   the time of a few dozen copies. That dispatch has no order of its own, so a
 //   write to words that were already gathered changes the earlier patch;
 // - staged and copied, in pieces, so that the GPU works on one while the host fills the next.
 #include "vulkan/clear.h"
@@ -43,6 +43,26 @@ static Patch *gather_find(Gather *gather, VkDeviceAddress address) {
     return position ? &gather->patches.items[position - 1] : NULL;
 }
 
+static void gather_copy(Recorder *recorder, uint32_t count) {
+    const Gather *gather = &recorder->gather;
+    // Their buffers may be gone, so these are ordered against everything, as the kernel is.
+    recorder->barriers.has_hazard = recorder->barriers.domain == DOMAIN_TRANSFER;
+    barrier_issue(recorder, DOMAIN_TRANSFER);
+    recorder->barriers.has_hazard = true;
+    recorder->work += COPY_WORK;
+    for (uint32_t i = 0; i < count; i++) {
+        const Patch *patch = &gather->patches.items[i];
+        for (uint32_t rest = patch->mask; rest;) {
+            uint32_t first = (uint32_t)__builtin_ctz(rest);
+            uint32_t length = (uint32_t)__builtin_ctz(~(rest >> first));
+            recorder->vk->CmdUpdateBuffer(recorder->commands, gather->places[i].buffer,
+                                          gather->places[i].offset + first * 4, length * 4,
+                                          patch->words + first);
+            rest &= UINT32_MAX << (first + length);
+        }
+    }
+}
+
 bool gather_apply(Recorder *recorder) {
     Gather *gather = &recorder->gather;
     uint32_t count = gather->patches.count;
@@ -52,6 +72,10 @@ bool gather_apply(Recorder *recorder) {
         *gather_probe(gather, gather->patches.items[--gather->indexed].address) = 0;
     gather->patches.count = 0;
     gather->number++;
+    if (count <= MAX_COPIED_PATCHES) {
+        gather_copy(recorder, count);
+        return true;
+    }
     Space space;
     if (!upload_stage(recorder, count * sizeof(Patch), &space)) return false;
     memcpy(space.host, gather->patches.items, count * sizeof(Patch));
@@ -94,6 +118,10 @@ static bool gather_write(Recorder *recorder, WGPUBuffer buffer, uint64_t offset,
         bool may_exist = piece >= buffer->gathered_begin && piece < buffer->gathered_end;
         Patch *patch = may_exist ? gather_find(gather, base + piece) : NULL;
         if (!patch) {
+            if (gather->patches.count < MAX_COPIED_PATCHES) {
+                gather->places[gather->patches.count].buffer = buffer->handle;
+                gather->places[gather->patches.count].offset = piece;
+            }
             patch = &gather->patches.items[gather->patches.count++];
             patch->address = base + piece;
             patch->mask = 0;

@@ -13,10 +13,17 @@ typedef struct {
     uint32_t words[PATCH_WORDS];
 } Patch;
 
+// Up to this many patches are cheaper to copy than to scatter.
+enum { MAX_COPIED_PATCHES = 16 };
+
 // Small writes that wait to be applied together.
 typedef struct {
     uint64_t number; // advances each time they are
     ARRAY(Patch) patches;
+    struct {
+        VkBuffer buffer;
+        uint64_t offset;
+    } places[MAX_COPIED_PATCHES]; // of the first patches
     // The first `indexed` patches by address: an open-addressed table of their positions plus one.
     uint16_t *index;
     uint32_t indexed;

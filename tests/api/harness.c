@@ -31,6 +31,8 @@ static void on_error(const WGPUDevice *source, WGPUErrorType type, WGPUStringVie
 
 static void on_log(sheaf_log_level level, WGPUStringView message, void *userdata) {
     (void)userdata;
+    // Drivers and layers have warnings of their own.
+    if (level == SHEAF_LOG_WARNING && !strncmp(message.data, "Vulkan:", 7)) return;
     remember(first_log, message);
     if (level == SHEAF_LOG_ERROR) remember(first_logged_error, message);
 }

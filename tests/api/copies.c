@@ -1,0 +1,212 @@
+// Writes, copies and lazy zeroing.
+#include "harness.h"
+
+#define RGBA WGPUTextureFormat_RGBA8Unorm
+#define AT(image, level, ...) \
+    (&(WGPUTexelCopyTextureInfo){.texture = (image), .mipLevel = (level), .origin = {__VA_ARGS__}})
+#define SIZE(...) (&(WGPUExtent3D){__VA_ARGS__})
+
+static WGPUTexture make_volume(WGPUTextureFormat format, WGPUTextureDimension dimension,
+                               WGPUExtent3D size, uint32_t levels) {
+    WGPUTextureDescriptor descriptor = WGPU_TEXTURE_DESCRIPTOR_INIT;
+    descriptor.usage =
+        WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst | WGPUTextureUsage_TextureBinding;
+    descriptor.format = format;
+    descriptor.dimension = dimension;
+    descriptor.size = size;
+    descriptor.mipLevelCount = levels;
+    return keep(wgpuDeviceCreateTexture(device, &descriptor));
+}
+
+static uint32_t *counting_words(size_t count) {
+    uint32_t *words = test_malloc(count * 4);
+    for (size_t i = 0; i < count; i++) words[i] = (uint32_t)i + 1;
+    return words;
+}
+
+// Rows are 256 bytes apart, and images `rows` rows.
+static const uint32_t *read_region(const WGPUTexelCopyTextureInfo *source, const WGPUExtent3D *size,
+                                   uint32_t rows) {
+    WGPUBuffer buffer = make_buffer("", 0, 256 * rows * size->depthOrArrayLayers, NULL);
+    WGPUCommandEncoder encoder = make_encoder();
+    wgpuCommandEncoderCopyTextureToBuffer(encoder, source,
+                                          &(WGPUTexelCopyBufferInfo){{0, 256, rows}, buffer}, size);
+    submit(encoder);
+    return read_buffer(buffer);
+}
+
+TEST(later_writes_win) {
+    // A few writes are copied and many are scattered, while the GPU is busy with the buffer.
+    for (uint32_t count = 3; count < 30000; count *= 20) {
+        enum { WORDS = 4096 };
+        uint32_t expected[WORDS] = {0}, data[700], random = count;
+        WGPUBuffer buffer = make_buffer("", 0, sizeof expected, NULL);
+        WGPUCommandEncoder encoder = make_encoder();
+        wgpuCommandEncoderClearBuffer(encoder, buffer, 0, 4);
+        wgpuCommandEncoderClearBuffer(encoder, make_buffer("", 0, 32 << 20, NULL), 0, 4);
+        submit(encoder);
+        for (uint32_t i = 1; i <= count; i++) {
+            random = random * 1664525 + 1013904223;
+            uint32_t length = i % 500 ? 1 + (random >> 8) % 20 : LENGTH(data);
+            uint32_t first = (random >> 16) % (count < 10 ? 8 : WORDS - length);
+            for (uint32_t j = 0; j < length; j++) expected[first + j] = data[j] = i << 12 | j;
+            wgpuQueueWriteBuffer(queue, buffer, first * 4, data, length * 4);
+        }
+        assert_memory_equal(read_buffer(buffer), expected, sizeof expected);
+    }
+}
+
+TEST(large_writes_arrive_whole) {
+    enum { WIDTH = 2048, HEIGHT = 1100, SIZE = WIDTH * HEIGHT * 4 };
+    uint32_t *words = counting_words(WIDTH * HEIGHT);
+    WGPUTexture texture = make_texture(RGBA, 0, WIDTH, HEIGHT);
+    wgpuQueueWriteTexture(queue, AT(texture, 0, 0), words, SIZE,
+                          &(WGPUTexelCopyBufferLayout){0, WIDTH * 4, HEIGHT},
+                          SIZE(WIDTH, HEIGHT, 1));
+    WGPUBuffer buffer = make_buffer("", 0, SIZE, words);
+    assert_int_equal(memcmp(read_texture(texture), words, SIZE), 0);
+    assert_int_equal(memcmp(read_buffer(buffer), words, SIZE), 0);
+    test_free(words);
+}
+
+TEST(what_is_not_written_is_zero) {
+    for (int round = 0; round < 2; round++) {
+        // The second round gets the memory that the first has filled.
+        WGPUBuffer buffer = make_buffer("", 0, 16, NULL);
+        WGPUTexture texture = make_texture(RGBA, 0, 2, 2);
+        const uint32_t ones[4] = {1, 1, 1, 1};
+        wgpuQueueWriteBuffer(queue, buffer, 4, ones, 4);
+        wgpuQueueWriteTexture(queue, AT(texture, 0, 1), ones, 4,
+                              &(WGPUTexelCopyBufferLayout){0, 4, 1}, SIZE(1, 1, 1));
+        expect_words(buffer, 0, 1, 0, 0);
+        assert_memory_equal(read_texture(texture), ((uint32_t[]){0, 1, 0, 0}), 16);
+        wgpuQueueWriteBuffer(queue, buffer, 0, ones, 16);
+        wgpuQueueWriteTexture(queue, AT(texture, 0, 0), ones, 16,
+                              &(WGPUTexelCopyBufferLayout){0, 8, 2}, SIZE(2, 2, 1));
+        wgpuBufferDestroy(buffer);
+        wgpuTextureDestroy(texture);
+        await_queue();
+    }
+}
+
+TEST(layers_and_slices) {
+    uint32_t *words = counting_words(64);
+    WGPUTexture array = make_volume(RGBA, WGPUTextureDimension_2D, (WGPUExtent3D){4, 4, 4}, 2);
+    WGPUTexture volume = make_volume(RGBA, WGPUTextureDimension_3D, (WGPUExtent3D){2, 2, 4}, 1);
+    // Rows of three words and images of three rows, from the second word.
+    wgpuQueueWriteTexture(queue, AT(array, 1, 0, 0, 1), words, 256,
+                          &(WGPUTexelCopyBufferLayout){4, 12, 3}, SIZE(2, 2, 2));
+    WGPUCommandEncoder encoder = make_encoder();
+    wgpuCommandEncoderCopyTextureToTexture(encoder, AT(array, 1, 0), AT(volume, 0, 0, 0, 1),
+                                           SIZE(2, 2, 3));
+    wgpuCommandEncoderCopyTextureToTexture(encoder, AT(array, 1, 0, 0, 2), AT(array, 0, 1, 0, 2),
+                                           SIZE(2, 2, 1));
+    submit(encoder);
+    const uint32_t *slices = read_region(AT(volume, 0, 0), SIZE(2, 2, 4), 2),
+                   expected[][2] = {{0, 0}, {0, 0}, {0, 0},   {0, 0},
+                                    {2, 3}, {5, 6}, {11, 12}, {14, 15}};
+    for (size_t row = 0; row < LENGTH(expected); row++)
+        assert_memory_equal(slices + row * 64, expected[row], 8);
+    assert_memory_equal(read_region(AT(array, 0, 0, 0, 2), SIZE(4, 1, 1), 1),
+                        ((uint32_t[]){0, 11, 12, 0}), 16);
+    test_free(words);
+}
+
+TEST(compressed_blocks_may_overhang) {
+    require_feature(WGPUFeatureName_TextureCompressionBC);
+    uint32_t *words = counting_words(8);
+    // Level 1 is 6x6, so its second block of each row overhangs.
+    WGPUTexture odd = make_volume(WGPUTextureFormat_BC1RGBAUnorm, WGPUTextureDimension_2D,
+                                  (WGPUExtent3D){12, 12, 1}, 2);
+    WGPUTexture even = make_volume(WGPUTextureFormat_BC1RGBAUnorm, WGPUTextureDimension_2D,
+                                   (WGPUExtent3D){12, 8, 1}, 1);
+    wgpuQueueWriteTexture(queue, AT(odd, 1, 0), words, 32, &(WGPUTexelCopyBufferLayout){0, 16, 2},
+                          SIZE(8, 8, 1));
+    WGPUCommandEncoder encoder = make_encoder();
+    wgpuCommandEncoderCopyTextureToTexture(encoder, AT(odd, 1, 0), AT(even, 0, 4), SIZE(8, 8, 1));
+    submit(encoder);
+    assert_memory_equal(read_region(AT(even, 0, 0), SIZE(12, 8, 1), 2) + 64,
+                        ((uint32_t[]){0, 0, 5, 6, 7, 8}), 24);
+    wgpuQueueWriteTexture(queue, AT(odd, 0, 2), words, 32, &(WGPUTexelCopyBufferLayout){0, 16, 2},
+                          SIZE(4, 4, 1));
+    expect_error("splits the 4x4 blocks");
+    test_free(words);
+}
+
+TEST(bad_buffer_copies) {
+    WGPUBuffer a = make_buffer("a", 0, 16, NULL), b = make_buffer("b", 0, 16, NULL);
+    const struct {
+        WGPUBuffer source;
+        uint64_t offset, size;
+        const char *message;
+    } cases[] = {
+        {a, 2, 4, "Use 0 or 4"},
+        {a, 8, 12, "do not fit in Buffer \"a\""},
+        {a, UINT64_MAX - 3, 8, "do not fit"},
+        {b, 8, 4, "both source and destination"},
+        {NULL, 0, 4, "source is NULL"},
+        {make_buffer("", WGPUBufferUsage_MapRead, 16, NULL), 0, 4, "Add COPY_SRC"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        WGPUCommandEncoder encoder = make_encoder();
+        wgpuCommandEncoderCopyBufferToBuffer(encoder, cases[i].source, cases[i].offset, b, 0,
+                                             cases[i].size);
+        submit(encoder);
+        expect_error("copyBufferToBuffer", cases[i].message);
+    }
+    // Even a copy of nothing needs its buffers alive at the submit.
+    WGPUCommandEncoder encoder = make_encoder();
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, a, 0, b, 0, 0);
+    wgpuBufferDestroy(a);
+    submit(encoder);
+    expect_error("submit", "\"a\" is destroyed");
+}
+
+TEST(bad_texel_copies) {
+    WGPUTexture color = make_volume(RGBA, WGPUTextureDimension_2D, (WGPUExtent3D){4, 4, 2}, 1);
+    WGPUTexture depth = make_texture(WGPUTextureFormat_Depth24PlusStencil8, 0, 4, 4);
+    const uint32_t none = WGPU_COPY_STRIDE_UNDEFINED;
+    const struct {
+        WGPUTexelCopyTextureInfo image;
+        WGPUTexelCopyBufferLayout layout;
+        WGPUExtent3D size;
+        const char *message;
+    } cases[] = {
+        {{.texture = color}, {0, 16, 4}, {4, 4, 1}, "multiple of 256"},
+        {{.texture = color}, {2, 256, 4}, {1, 1, 1}, "offset in the buffer"},
+        {{.texture = color}, {0, none, none}, {4, 2, 1}, "needs bytesPerRow"},
+        {{.texture = color}, {0, 256, none}, {4, 1, 2}, "needs rowsPerImage"},
+        {{.texture = color}, {0, 256, 1}, {4, 2, 1}, "rowsPerImage is 1"},
+        {{.texture = color}, {0, 0, 1}, {4, 1, 1}, "bytesPerRow is 0"},
+        {{.texture = color}, {0, 256, 4}, {4, 4, 2}, "takes 1808 bytes"},
+        {{.texture = color}, {0, 256, 4}, {5, 1, 1}, "which is 4x4x2"},
+        {{.texture = color, .mipLevel = 1}, {0, 256, 4}, {1, 1, 1}, "no mip level 1"},
+        {{.texture = color, .aspect = WGPUTextureAspect_DepthOnly}, {0}, {0}, "no aspect"},
+        {{.texture = depth}, {0, 256, 4}, {4, 4, 1}, "a copy takes one"},
+        {{.texture = depth}, {0, 256, 4}, {2, 2, 1}, "copied whole"},
+        {{.texture = depth, .aspect = WGPUTextureAspect_DepthOnly},
+         {0, 256, 4},
+         {4, 4, 1},
+         "depth16unorm"},
+    };
+    WGPUBuffer buffer = make_buffer("", 0, 1024, NULL);
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        WGPUCommandEncoder encoder = make_encoder();
+        wgpuCommandEncoderCopyBufferToTexture(encoder,
+                                              &(WGPUTexelCopyBufferInfo){cases[i].layout, buffer},
+                                              &cases[i].image, &cases[i].size);
+        submit(encoder);
+        expect_error("copyBufferToTexture", cases[i].message);
+    }
+    for (int i = 0; i < 2; i++) {
+        WGPUCommandEncoder encoder = make_encoder();
+        wgpuCommandEncoderCopyTextureToTexture(encoder, AT(color, 0, 0),
+                                               AT(i ? color : depth, 0, 0), SIZE(4, 4, 1));
+        submit(encoder);
+        expect_error(i ? "share a layer" : "except -srgb");
+    }
+}
+
+RUN_TESTS(CASE(later_writes_win), CASE(large_writes_arrive_whole),
+          CASE(what_is_not_written_is_zero), CASE(layers_and_slices),
+          CASE(compressed_blocks_may_overhang), CASE(bad_buffer_copies), CASE(bad_texel_copies))
