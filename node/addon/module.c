@@ -210,6 +210,24 @@ static napi_value export_detach(napi_env env, napi_callback_info info) {
     return NULL;
 }
 
+// A driver's static destructors crash it if they run while some thread still compiles or draws.
+// Mapped ranges stay valid, since other exit handlers may follow.
+static napi_value export_quiesce(napi_env env, napi_callback_info info) {
+    const Objects *objects = &call_begin(env, info, 0).module->objects;
+    for (uint32_t i = 0; i < objects->live; i++) {
+        const Slot *slot = &objects->slots[objects->ids[i]];
+        if (slot->type == OBJECT_QUEUE) queue_await_idle(slot->object);
+    }
+    // An instance's last release drops the pipelines that wait, and joins its threads.
+    for (uint32_t i = 0; i < objects->live; i++) {
+        Slot *slot = &objects->slots[objects->ids[i]];
+        if (slot->type != OBJECT_INSTANCE) continue;
+        wgpuInstanceRelease(slot->object);
+        *slot = (Slot){.owner = slot->owner};
+    }
+    return NULL;
+}
+
 static void module_free(napi_env env, void *data, void *hint) {
     Module *module = data;
     on_wake_finalized(env, module, hint);
@@ -237,6 +255,7 @@ NAPI_MODULE_INIT() {
         {"mappedRange", export_mapped_range},
         {"readMappedRange", export_read_mapped_range},
         {"detach", export_detach},
+        {"quiesce", export_quiesce},
     };
     Module *module = calloc(1, sizeof *module);
     if (!module) return throw_out_of_memory(env);

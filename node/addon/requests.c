@@ -7,11 +7,12 @@
 #include "reader.h"
 
 #include <ctype.h>
+#include <semaphore.h>
 #include <sheaf/sheaf.h>
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "a userdata holds two 32-bit numbers");
 
-enum { MAX_ADAPTERS = 32 };
+enum { MAX_ADAPTERS = 32, IDLE_SECONDS = 3 };
 
 static void *userdata_pack(uint64_t low, uint64_t high) {
     return (void *)(low | high << 32);
@@ -208,6 +209,27 @@ static void on_work_done(WGPUQueueWorkDoneStatus status, WGPUStringView message,
 void run_queue_on_submitted_work_done(Reader *reader, WGPUQueue queue, uint32_t request) {
     wgpuQueueOnSubmittedWorkDone(
         queue, CALLBACK_INFO(WGPUQueueWorkDoneCallbackInfo, on_work_done, request, 0));
+}
+
+static void on_idle(WGPUQueueWorkDoneStatus status, WGPUStringView message, void *semaphore,
+                    void *unused) {
+    (void)status, (void)message, (void)unused;
+    sem_post(semaphore);
+}
+
+void queue_await_idle(WGPUQueue queue) {
+    sem_t *idle = malloc(sizeof *idle);
+    if (!idle) return;
+    sem_init(idle, 0, 0);
+    wgpuQueueOnSubmittedWorkDone(
+        queue, (WGPUQueueWorkDoneCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
+                                               .callback = on_idle,
+                                               .userdata1 = idle});
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += IDLE_SECONDS;
+    // After a timeout the callback may yet come, so the semaphore stays.
+    if (sem_timedwait(idle, &deadline) == 0) free(idle);
 }
 
 // An event with details for each message, then one without.

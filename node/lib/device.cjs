@@ -9,7 +9,7 @@ const { errorClasses, errorOfType } = require('./errors.cjs');
 const events = require('./events.cjs');
 const classes = require('./generated/classes.cjs');
 const commands = require('./generated/commands.cjs');
-const { Handle, SUCCESS, operationError, request } = require('./handle.cjs');
+const { Handle, SUCCESS, operationError, request, weigh } = require('./handle.cjs');
 const { INTERNAL } = require('./interface.cjs');
 const { QuerySetHandle } = require('./query-set.cjs');
 const { QueueHandle } = require('./queue.cjs');
@@ -20,6 +20,8 @@ const { TextureHandle } = require('./texture.cjs');
 /** @import * as idl from './generated/classes.cjs' */
 
 const LOST_BY_DESTRUCTION = 2; // WGPUDeviceLostReason_Destroyed
+/** About what a driver holds for a device, so that dropped ones do not pile up either. */
+const DEVICE_BYTES = 16 * 2 ** 20;
 const PIPELINE_INVALID = 3; // WGPUCreatePipelineAsyncStatus_ValidationError
 
 /**
@@ -77,6 +79,7 @@ class DeviceHandle extends Handle {
   expose() {
     const { info, ...capabilities } = capabilitiesOf(this.id);
     commands.deviceGetQueue(this, this.queueHandle);
+    weigh(this, DEVICE_BYTES);
     Object.assign(this, capabilities, { adapterInfo: info });
     return new classes.GPUDevice(INTERNAL, this);
   }

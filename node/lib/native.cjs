@@ -23,6 +23,7 @@ const { resolve } = require('node:path');
  * @property {(id: number, offset: number, size: number, writable: boolean) => ArrayBuffer|undefined} mappedRange
  * @property {(id: number, offset: number, copy: ArrayBuffer) => void} readMappedRange
  * @property {(range: ArrayBuffer) => void} detach
+ * @property {() => void} quiesce lets the library's work end, before the process does
  *
  * @typedef {{features: number[], limits: Record<string, number>, info: Record<string, any>, refusals: string}} Description
  */
@@ -40,5 +41,9 @@ if (!path) {
   );
 }
 
-/** @type {Addon} */
-module.exports = require(path);
+// Test runners evaluate this layer afresh for each file, and each copy needs an addon with state of
+// its own, which `require` would not give.
+const addon = { exports: /** @type {Addon} */ ({}) };
+process.dlopen(addon, path);
+
+module.exports = addon.exports;

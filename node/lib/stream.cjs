@@ -5,6 +5,7 @@
 // when it is long, when a result or the GPU is wanted, and at the latest in a microtask.
 // No code of the user's runs between begin and commit.
 'use strict';
+const { isMainThread } = require('node:worker_threads');
 const { byteLengthOf, bytesOf, kindOf } = require('./bytes.cjs');
 const events = require('./events.cjs');
 const native = require('./native.cjs');
@@ -174,6 +175,7 @@ collections.register({}, undefined);
 process.on('exit', () => {
   flush();
   events.deliverAll();
+  if (isMainThread) native.quiesce();
 });
 
 module.exports = {

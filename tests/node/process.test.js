@@ -11,6 +11,22 @@ test('CommonJS and ES modules get the same classes', () => {
   assert.ok(navigator.gpu instanceof GPU);
 });
 
+test('the package can be evaluated twice in one thread, as test runners do', () => {
+  runAlone(async () => {
+    const require = (await import('node:module')).createRequire(`${process.cwd()}/`);
+    const first = new Kit(await openDevice());
+    for (const path in require.cache) if (path.endsWith('.cjs')) delete require.cache[path];
+    const second = new Kit(
+      await (await require('sheaf-webgpu').create().requestAdapter()).requestDevice(),
+    );
+    assert.ok(!(second.device instanceof GPUDevice));
+    assert.deepEqual(
+      await Promise.all([first, second].map((kit, i) => kit.read(kit.buffer([i])))),
+      [[0], [1]],
+    );
+  });
+});
+
 test("create takes Dawn's flags", async () => {
   const { device: name, description } = (await navigator.gpu.requestAdapter()).info;
   const gpu = create([
@@ -146,6 +162,15 @@ test('dropped buffers do not pile up, even in a loop that never yields', () => {
       if (i % 2) buffer.unmap();
       assert.ok(process.memoryUsage.rss() < 60 * size, `too much after ${i} buffers`);
     }
+  });
+});
+
+test('dropped devices do not pile up', () => {
+  runAlone(async () => {
+    const devices = [];
+    for (let i = 0; i < 40; i++) devices.push(new WeakRef(await openDevice()));
+    const alive = devices.filter((device) => device.deref()).length;
+    assert.ok(alive < 20, `${alive} are alive`);
   });
 });
 
