@@ -3,7 +3,7 @@ import { sectionTitle, times } from './report.js';
 
 const WIDTH = 780;
 const LINE = 20;
-const PLOT = { left: 240, right: WIDTH - 60, top: 84 };
+const PLOT = { left: 240, right: WIDTH - 80, top: 84 };
 const COLORS = { win: '#2a7ab0', loss: '#d1603d', grid: '#dddddd', ink: '#222222' };
 
 /** @param {number} x @param {number} y @param {string} words @param {string} attributes */
@@ -43,7 +43,7 @@ export function chart(allRows, machine) {
       text(PLOT.left - 10, y + 14, label, 'text-anchor="end"'),
       box(start, y + 3, end - start, LINE - 6, ratio >= 1 ? COLORS.win : COLORS.loss),
       box(place(target) - 1, y + 1, 2, LINE - 2, COLORS.ink),
-      text(Math.max(end, place(target)) + 6, y + 14, times(ratio)),
+      text(WIDTH - 16, y + 14, times(ratio), 'text-anchor="end"'),
     );
     y += LINE;
   }
