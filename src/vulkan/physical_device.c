@@ -289,6 +289,9 @@ static void find_binding_limits(WGPULimits *limits, const VkPhysicalDeviceLimits
             if (*kinds[i] > *largest) largest = kinds[i];
         --*largest;
     }
+    // So that one stage can have them all.
+    limits->maxDynamicUniformBuffersPerPipelineLayout = MIN(
+        limits->maxDynamicUniformBuffersPerPipelineLayout, limits->maxUniformBuffersPerShaderStage);
 }
 
 static void find_limits(PhysicalDevice *physical, const NewerProperties *newer) {

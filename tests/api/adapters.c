@@ -126,6 +126,8 @@ TEST(device_requests) {
 
     // Only success uses the adapter up.
     assert_int_equal(wgpuAdapterGetLimits(adapter, &limits), WGPUStatus_Success);
+    assert_true(limits.maxDynamicUniformBuffersPerPipelineLayout <=
+                limits.maxUniformBuffersPerShaderStage);
     WGPUSupportedFeatures features;
     wgpuAdapterGetFeatures(adapter, &features);
     descriptor = (WGPUDeviceDescriptor){.requiredFeatureCount = features.featureCount,
