@@ -2,7 +2,7 @@
 
 #undef fail // cmocka's
 
-#include "core/instance.h"
+#include "vulkan/surface.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -26,11 +26,14 @@ pid_t process_start(char *const *arguments, bool is_quiet) {
 WGPUSurface surface_create(WGPUChainedStruct *source) {
     WGPUSurface surface =
         wgpuInstanceCreateSurface(instance, &(WGPUSurfaceDescriptor){source, STRING("window")});
+    bool is_software = device->physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     InstanceExtension extension = source->sType == WGPUSType_SurfaceSourceWaylandSurface
                                       ? INSTANCE_WAYLAND_SURFACE
                                       : INSTANCE_XCB_SURFACE;
-    if (instance_has_extension(instance, extension)) return surface;
-    expect_log("No Vulkan driver here can present through");
+    if (!instance_has_extension(instance, extension))
+        expect_log("No Vulkan driver here can present through");
+    else if (is_software || vulkan_surface_is_supported(surface, device->physical))
+        return surface;
     wgpuSurfaceRelease(surface);
     skip();
     return NULL;

@@ -9,7 +9,7 @@
 pid_t process_start(char *const *arguments, bool is_quiet);
 
 // The caller releases the surface, before it closes the window. Skips the test if the driver has
-// no support for the window system.
+// no support for the window system, or is a GPU that cannot present to these software servers.
 WGPUSurface surface_create(WGPUChainedStruct *source);
 
 // For bgra8unorm frames that can be drawn to.

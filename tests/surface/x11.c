@@ -243,10 +243,10 @@ static void key_press(Window window, KeySym key) {
 TEST(example_answers_keys) {
     char *example = getenv("WINDOW_EXAMPLE");
     if (!example) skip();
-    server_start();
+    Window window = window_open();
+    window_close(surface_for(window), window);
     pid_t process = process_start((char *[]){example, NULL}, false);
     expect_pixel(320, 240, 0xFF6666);
-    Window window;
     int x, y;
     XTranslateCoordinates(display, DefaultRootWindow(display), DefaultRootWindow(display), 320, 240,
                           &x, &y, &window);
