@@ -9,5 +9,5 @@ target_link_libraries(fuzz_wgsl PRIVATE sheaf_internal ${SPIRV_TOOLS_LIBRARY} st
 target_link_options(fuzz_wgsl PRIVATE -fsanitize=fuzzer)
 
 add_executable(fuzz_api api.c)
-target_link_libraries(fuzz_api PRIVATE api_program)
+target_link_libraries(fuzz_api PRIVATE robustness_support)
 target_link_options(fuzz_api PRIVATE -fsanitize=fuzzer)

@@ -1,12 +1,15 @@
-add_library(disguise STATIC EXCLUDE_FROM_ALL disguise.c)
-target_link_libraries(disguise PUBLIC sheaf_internal)
-
-# The API fuzzer's interpreter.
-add_library(api_program STATIC EXCLUDE_FROM_ALL
+# The API fuzzer's interpreter is here too, since its seeds replay as a test.
+add_library(robustness_support STATIC EXCLUDE_FROM_ALL disguise.c scene.c
     ../fuzz/program.c ../fuzz/resources.c ../fuzz/pipelines.c ../fuzz/passes.c)
-target_link_libraries(api_program PUBLIC disguise)
+target_link_libraries(robustness_support PUBLIC sheaf_internal)
 
-foreach(topic programs)
+foreach(topic lifetimes model programs)
     sheaf_add_test(robustness_${topic} ${topic}.c $<TARGET_OBJECTS:api_harness>)
-    target_link_libraries(test_robustness_${topic} PRIVATE api_program)
+    target_link_libraries(test_robustness_${topic} PRIVATE robustness_support)
+endforeach()
+
+sheaf_add_test(robustness_faults faults.c injection.c)
+target_link_libraries(test_robustness_faults PRIVATE robustness_support)
+foreach(function malloc calloc realloc aligned_alloc strdup strndup free pthread_create library_find)
+    target_link_options(test_robustness_faults PRIVATE LINKER:--wrap=${function})
 endforeach()
