@@ -120,7 +120,7 @@ void device_lose(WGPUDevice device, WGPUDeviceLostReason reason, const char *mes
     mutex_unlock(&device->queue.lock);
     if (!is_first) return;
     object_retain(device);
-    watcher_stop(device);
+    watcher_stop(device, false);
     group_pool_forget(device);
     device_await_error_callbacks(device);
     wgpuDeviceSetLoggingCallback(device, (WGPULoggingCallbackInfo){0});
@@ -144,6 +144,7 @@ void wgpuDeviceDestroy(WGPUDevice device) {
     object_retain(device);
     device->is_destroyed = true;
     device_lose(device, WGPUDeviceLostReason_Destroyed, "The device was destroyed.");
+    watcher_stop(device, true);
     allocator_close(device);
     object_release(device);
 }

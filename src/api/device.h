@@ -37,7 +37,7 @@ static inline void queue_unlock(WGPUDevice device) {
 // Has the device's own thread follow the GPU, for as long as spontaneous futures or submitted work
 // wait for it. Call with no lock held.
 void watcher_wake(WGPUDevice device);
-void watcher_stop(WGPUDevice device);
+void watcher_stop(WGPUDevice device, bool is_last_chance);
 
 // Call before allocating GPU memory. Frees what the GPU is done with, if much has piled up.
 void queue_tidy(WGPUDevice device);

@@ -75,12 +75,15 @@ void watcher_wake(WGPUDevice device) {
         watcher_follow(device);
 }
 
-void watcher_stop(WGPUDevice device) {
+void watcher_stop(WGPUDevice device, bool is_last_chance) {
     mutex_lock(&device->watcher.lock);
-    bool is_running = device->watcher.is_running;
-    device->watcher.is_running = false;
+    // A watcher that finds the device lost is left for the program to join, so that neither its
+    // callbacks nor its reference outlast the program's release.
+    bool must_join = device->watcher.is_running &&
+                     (is_last_chance || !thread_is_current(device->watcher.thread));
+    if (must_join) device->watcher.is_running = false;
     device->watcher.is_stopped = true;
     mutex_unlock(&device->watcher.lock);
     condition_wake_all(&device->watcher.wake);
-    if (is_running) thread_join(device->watcher.thread);
+    if (must_join) thread_join(device->watcher.thread);
 }

@@ -34,7 +34,7 @@ bool thread_start(Thread *thread, void *(*run)(void *), void *argument) {
 }
 
 void thread_join(Thread thread) {
-    if (pthread_equal(thread, pthread_self()))
+    if (thread_is_current(thread))
         pthread_detach(thread);
     else
         pthread_join(thread, NULL);

@@ -43,6 +43,9 @@ static inline void spin_unlock(SpinLock *lock) {
 
 // The thread blocks every signal, so that the program's handlers run on its own threads.
 bool thread_start(Thread *thread, void *(*run)(void *), void *argument);
+static inline bool thread_is_current(Thread thread) {
+    return pthread_equal(thread, pthread_self());
+}
 // Waits for the thread to end. A thread that joins itself is detached instead.
 void thread_join(Thread thread);
 // Nonzero, and never given to another thread.

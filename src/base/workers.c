@@ -62,7 +62,7 @@ void workers_close(Workers *workers) {
         task = next;
     }
     for (uint32_t i = 0; i < count; i++) {
-        is_dismissed |= pthread_equal(workers->threads[i], pthread_self()) != 0;
+        is_dismissed |= thread_is_current(workers->threads[i]);
         thread_join(workers->threads[i]);
     }
 }
