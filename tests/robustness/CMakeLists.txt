@@ -3,10 +3,14 @@ add_library(robustness_support STATIC EXCLUDE_FROM_ALL disguise.c scene.c
     ../fuzz/program.c ../fuzz/resources.c ../fuzz/pipelines.c ../fuzz/passes.c)
 target_link_libraries(robustness_support PUBLIC sheaf_internal)
 
-foreach(topic lifetimes model programs)
+foreach(topic arguments isolation lifetimes load model programs threads)
     sheaf_add_test(robustness_${topic} ${topic}.c $<TARGET_OBJECTS:api_harness>)
     target_link_libraries(test_robustness_${topic} PRIVATE robustness_support)
 endforeach()
+
+if(SHEAF_SANITIZE)
+    target_compile_definitions(test_robustness_load PRIVATE IS_SANITIZED)
+endif()
 
 sheaf_add_test(robustness_faults faults.c injection.c)
 target_link_libraries(test_robustness_faults PRIVATE robustness_support)
