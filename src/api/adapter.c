@@ -173,6 +173,8 @@ static bool device_request_check(Error *error, WGPUAdapter adapter,
                                  WGPULimits *limits) {
     if (!chain_check_empty(error, descriptor->nextInChain, "WGPUDeviceDescriptor") ||
         !chain_check_empty(error, descriptor->defaultQueue.nextInChain, "WGPUQueueDescriptor") ||
+        !array_check(error, descriptor->requiredFeatures, descriptor->requiredFeatureCount,
+                     "requiredFeatures") ||
         !features_require(error, adapter->physical, descriptor, features))
         return false;
     if (descriptor->requiredLimits &&

@@ -1,5 +1,5 @@
-// A future is in the instance's map from its creation until its callback is claimed, so an id that
-// is absent has completed. Once its maker hands it over, it is also in exactly one list.
+// A future is in the instance's map from its creation until its callback returns, so an id that is
+// absent has completed. From when its maker hands it over until that callback, it is in one list.
 #include "api/future.h"
 
 #include "api/device.h"
@@ -39,13 +39,15 @@ static void future_move(Future *future, FutureList *list) {
 // Lets go of the lock while the callback runs. The caller holds a reference to the instance.
 static void future_deliver(Futures *futures, Future *future) {
     future_move(future, NULL);
+    future->delivering_thread = thread_identity();
+    bool is_cancelled = future->is_cancelled;
+    mutex_unlock(&futures->lock);
+    future->deliver(future, is_cancelled);
+    mutex_lock(&futures->lock);
     map_remove(&futures->by_id, id_hash(future->id), future);
     condition_wake_all(&futures->changed);
-    mutex_unlock(&futures->lock);
-    future->deliver(future, future->is_cancelled);
     object_release(future->instance);
     free(future);
-    mutex_lock(&futures->lock);
 }
 
 static Futures *futures_lock(WGPUInstance instance) {
@@ -213,8 +215,10 @@ static bool futures_claim(Futures *futures, WGPUFutureWaitInfo *infos, size_t co
     bool any = false;
     for (size_t i = 0; i < count; i++) {
         Future *future = futures_find(futures, infos[i].future.id);
-        infos[i].completed = !future || future_is_ready(futures, future);
-        if (future && infos[i].completed) future_deliver(futures, future);
+        bool is_ready = future && future_is_ready(futures, future);
+        // A callback that waits for its own future must not wait for ever.
+        infos[i].completed = !future || is_ready || future->delivering_thread == thread_identity();
+        if (is_ready) future_deliver(futures, future);
         any |= infos[i].completed;
     }
     return any;

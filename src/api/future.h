@@ -15,7 +15,7 @@ struct Future {
     WGPUCallbackMode mode;
     // The rest belongs to future.c.
     bool is_cancelled;
-    uint64_t id;
+    uint64_t id, delivering_thread;
     WGPUInstance instance;
     FutureList *list;
     Future *previous, *next;

@@ -45,7 +45,9 @@ WGPUStatus wgpuGetInstanceLimits(WGPUInstanceLimits *limits) {
 
 static bool instance_apply_descriptor(WGPUInstance instance,
                                       const WGPUInstanceDescriptor *descriptor) {
-    if (descriptor->nextInChain) return false;
+    if (descriptor->nextInChain ||
+        (descriptor->requiredFeatureCount && !descriptor->requiredFeatures))
+        return false;
     for (size_t i = 0; i < descriptor->requiredFeatureCount; i++) {
         WGPUInstanceFeatureName feature = descriptor->requiredFeatures[i];
         if (feature == WGPUInstanceFeatureName_TimedWaitAny)

@@ -101,7 +101,9 @@ bool recipe_add_stage(Error *error, Recipe *recipe, StageDescriptor descriptor) 
                                   : "compute module"))
         return false;
     const sheaf_wgsl_entry_point *entry_point = entry_point_find(error, &descriptor);
-    if (!entry_point) return false;
+    if (!entry_point ||
+        !array_check(error, descriptor.constants, descriptor.constant_count, "constants"))
+        return false;
     for (size_t i = 0; i < descriptor.constant_count; i++) {
         const WGPUConstantEntry *constant = &descriptor.constants[i];
         if (!chain_check_empty(error, constant->nextInChain, "WGPUConstantEntry")) return false;

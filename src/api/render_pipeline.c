@@ -86,7 +86,9 @@ static bool vertex_buffer_read(Error *error, WGPURenderPipeline pipeline, uint32
                                const WGPUVertexBufferLayout *buffer,
                                AttributesByLocation by_location) {
     const WGPULimits *limits = &pipeline->pipeline.object.device->limits;
-    if (!chain_check_empty(error, buffer->nextInChain, "WGPUVertexBufferLayout")) return false;
+    if (!chain_check_empty(error, buffer->nextInChain, "WGPUVertexBufferLayout") ||
+        !array_check(error, buffer->attributes, buffer->attributeCount, "attributes"))
+        return false;
     if (!buffer->stepMode && !buffer->attributeCount) return true; // a hole
     if (!vertex_step_mode_is_known(buffer->stepMode))
         return fail_unknown(error, "stepMode", buffer->stepMode);
@@ -114,6 +116,7 @@ static bool vertex_buffer_read(Error *error, WGPURenderPipeline pipeline, uint32
 static bool vertex_state_read(Error *error, WGPURenderPipeline pipeline,
                               const WGPUVertexState *vertex) {
     uint32_t limit = pipeline->pipeline.object.device->limits.maxVertexBuffers;
+    if (!array_check(error, vertex->buffers, vertex->bufferCount, "buffers")) return false;
     if (vertex->bufferCount > limit)
         return fail(error,
                     "There are %zu vertex buffers, more than maxVertexBuffers (%u). Interleave "
@@ -402,6 +405,7 @@ static bool fragment_state_read(Error *error, WGPURenderPipeline pipeline,
                                 const WGPUFragmentState *fragment) {
     WGPUDevice device = pipeline->pipeline.object.device;
     uint32_t limit = device->limits.maxColorAttachments;
+    if (!array_check(error, fragment->targets, fragment->targetCount, "targets")) return false;
     if (fragment->targetCount > limit)
         return fail(error,
                     "There are %zu color targets, more than maxColorAttachments (%u). Use fewer.",

@@ -149,6 +149,8 @@ static bool transient_check(Error *error, WGPUTextureDimension dimension,
 
 static bool view_formats_check(Error *error, WGPUDevice device,
                                const WGPUTextureDescriptor *descriptor) {
+    if (!array_check(error, descriptor->viewFormats, descriptor->viewFormatCount, "viewFormats"))
+        return false;
     for (size_t i = 0; i < descriptor->viewFormatCount; i++) {
         WGPUTextureFormat format = descriptor->viewFormats[i];
         if (!format_check(error, device, format)) {

@@ -47,6 +47,8 @@ static void describe_resources(void) {
     given.texture.usage = WGPUTextureUsage_TextureBinding;
     given.texture.size = (WGPUExtent3D){1, 1, 1};
     given.texture.format = WGPUTextureFormat_R8Unorm;
+    given.texture.viewFormatCount = 1;
+    given.texture.viewFormats = &given.texture.format;
     given.view = WGPU_TEXTURE_VIEW_DESCRIPTOR_INIT;
     given.sampler = WGPU_SAMPLER_DESCRIPTOR_INIT;
     given.queries.type = WGPUQueryType_Occlusion;
@@ -216,8 +218,9 @@ TEST(a_struct_that_does_not_belong_in_a_chain_is_a_validation_error) {
 }
 
 TEST(missing_objects_arrays_and_names_are_validation_errors) {
-    expect_each_refused(LIST(Member, CHAIN(module), MEMBER(layout.entries), MEMBER(entry.buffer),
-                             MEMBER(group.layout), MEMBER(group.entries), MEMBER(constant.key),
+    expect_each_refused(LIST(Member, CHAIN(module), MEMBER(texture.viewFormats),
+                             MEMBER(layout.entries), MEMBER(entry.buffer), MEMBER(group.layout),
+                             MEMBER(group.entries), MEMBER(constant.key),
                              MEMBER(compute.compute.module), MEMBER(compute.compute.entryPoint),
                              MEMBER(compute.compute.constants), MEMBER(vertices.attributes),
                              MEMBER(render.vertex.module), MEMBER(render.vertex.buffers),

@@ -120,7 +120,6 @@ TEST(threads_create_encode_submit_and_map) {
     shared_create();
     run_threads(compute_and_read);
     expect_words(shared.total, THREAD_COUNT * round_count() * 3);
-    wgpuDeviceDestroy(device);
     assert_int_equal(callbacks_due, 0);
 }
 
