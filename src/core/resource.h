@@ -140,6 +140,10 @@ static inline void query_mask_add(QueryMask *mask, uint32_t index) {
     mask->words[index / 64] |= UINT64_C(1) << (index % 64);
 }
 
+static inline void query_mask_remove(QueryMask *mask, uint32_t index) {
+    mask->words[index / 64] &= ~(UINT64_C(1) << (index % 64));
+}
+
 struct WGPUQuerySetImpl {
     Object object;
     WGPUQueryType type;

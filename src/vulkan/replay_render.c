@@ -12,6 +12,8 @@ typedef struct {
     Rendering *rendering;
     Space indirect; // the checked arguments of the next indirect draw
     bool is_query_active;
+    // Lavapipe 22 can crash on a query that begins before any pipeline is bound, so it waits here.
+    const Query *waiting_query;
     // The last command of each type that sets state, and of each vertex buffer slot.
     const Command *state[COMMAND_TYPE_COUNT];
     const Command *vertex_buffers[MAX_VERTEX_BUFFERS];
@@ -48,6 +50,13 @@ static void render_pass_set_vertex_buffer(RenderPass *pass, const BufferRange *r
                                         &range->buffer->handle, &offset, &range->size, NULL);
 }
 
+static void render_pass_begin_query(RenderPass *pass) {
+    Recorder *recorder = pass->bindings.recorder;
+    const Query *query = pass->waiting_query;
+    recorder->vk->CmdBeginQuery(recorder->commands, query->set->handle, query->index, 0);
+    pass->waiting_query = NULL;
+}
+
 static void render_pass_set_state(RenderPass *pass, const Command *header) {
     const DeviceFunctions *vk = pass->bindings.recorder->vk;
     VkCommandBuffer commands = pass->bindings.recorder->commands;
@@ -58,6 +67,7 @@ static void render_pass_set_state(RenderPass *pass, const Command *header) {
         bindings_set_pipeline(&pass->bindings, pipeline);
         vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline->handle);
         render_pass_push_depth_range(pass);
+        if (UNLIKELY(pass->waiting_query)) render_pass_begin_query(pass);
         break;
     }
     case COMMAND_SET_INDEX_BUFFER: {
@@ -137,10 +147,16 @@ static bool replay_occlusion_query(RenderPass *pass, const Query *query) {
     // A query cannot span two parts of a pass.
     if (!render_pass_make_room(pass)) return false;
     pass->is_query_active = begins;
-    if (begins)
-        recorder->vk->CmdBeginQuery(recorder->commands, query->set->handle, query->index, 0);
-    else
+    if (begins) {
+        pass->waiting_query = query;
+        if (pass->bindings.pipeline) render_pass_begin_query(pass);
+    } else if (pass->waiting_query) {
+        // Nothing was drawn, and an unwritten query resolves to zero.
+        query_mask_remove(&query->set->written, query->index);
+        pass->waiting_query = NULL;
+    } else {
         recorder->vk->CmdEndQuery(recorder->commands, query->set->handle, query->index);
+    }
     return true;
 }
 
