@@ -243,6 +243,7 @@ typedef struct {
     uint64_t offset;
     bool is_indexed;
     uint32_t index_count; // that the index buffer holds
+    uint32_t index_base;  // how many lie before its bound part
 } IndirectDraw;
 
 enum { RECENT_OBJECT_COUNT = 32 };

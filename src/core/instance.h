@@ -90,6 +90,7 @@ typedef struct PhysicalDevice {
     bool has_swapchain, has_mutable_swapchain;
     bool has_float_sign_fault, has_centred_frag_coord_w; // see sheaf_spirv_options
     bool has_depth_alpha_fault; // the alpha of a depth view is 0 when swizzled to another channel
+    bool has_indirect_index_fault; // indirect draws ignore the offset of the index buffer
     uint32_t subgroup_min_size, subgroup_max_size, max_workgroup_subgroups;
     // Vulkan guarantees no single format for these two.
     VkFormat stencil8_format, depth24_plus_stencil8_format;

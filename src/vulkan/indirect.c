@@ -5,6 +5,7 @@ typedef struct {
     VkDeviceAddress arguments;
     uint32_t word_count;
     uint32_t limit;
+    uint32_t index_base;
 } IndirectCheck;
 
 static bool checks_begin(Recorder *recorder, uint64_t count, Space *checks, Space *checked) {
@@ -39,6 +40,8 @@ bool indirect_check_draws(Recorder *recorder, const IndirectDraw *draws, uint32_
             .arguments = vulkan_buffer_address(draws[i].buffer) + draws[i].offset,
             .word_count = draws[i].is_indexed ? 5 : 4,
             .limit = draws[i].index_count,
+            .index_base =
+                recorder->device->physical->has_indirect_index_fault ? draws[i].index_base : 0,
         };
     return checks_run(recorder, count, &checks, checked);
 }

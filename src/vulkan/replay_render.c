@@ -134,9 +134,17 @@ static const Command *replay_indirect_draws(RenderPass *pass, const Command *com
     uint32_t count = 1, limit = recorder->device->physical->properties.limits.maxDrawIndirectCount;
     for (; count < limit && command_next(command)->type == command->type; count++)
         command = command_next(command);
+    // On such a driver the checked arguments count from the start of the buffer.
+    const Command *indices = pass->state[COMMAND_SET_INDEX_BUFFER];
+    bool is_rebased = command->type == COMMAND_DRAW_INDEXED_INDIRECT &&
+                      recorder->device->physical->has_indirect_index_fault;
+    if (is_rebased)
+        render_pass_set_state(
+            pass, &(BufferRange){*indices, ((const BufferRange *)indices)->buffer, 0, 0}.header);
     (command->type == COMMAND_DRAW_INDIRECT ? recorder->vk->CmdDrawIndirect
                                             : recorder->vk->CmdDrawIndexedIndirect)(
         recorder->commands, pass->indirect.buffer, pass->indirect.offset, count, CHECKED_STRIDE);
+    if (is_rebased) render_pass_set_state(pass, indices);
     pass->indirect.offset += (uint64_t)count * CHECKED_STRIDE;
     return command;
 }

@@ -23,6 +23,7 @@ void disguise_device(WGPUDevice device) {
     physical = *device->physical;
     device->physical = &physical;
     physical.has_robust_buffer_access2 = physical.has_robust_image_access2 = false;
+    physical.has_indirect_index_fault = true;
     physical.stencil8_format = physical.depth24_plus_stencil8_format;
     physical.properties.limits.timestampPeriod = 52.083F;
     device->recorder->set_limit = 2 * MAX_BIND_GROUPS;

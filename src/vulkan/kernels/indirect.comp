@@ -10,6 +10,7 @@ struct Check {
     uvec2 address;
     uint word_count; // 3 for a dispatch, 4 for a draw, 5 for an indexed draw
     uint limit;      // of workgroups in all (zero for none), or of indices
+    uint index_base; // added to the first index
 };
 
 layout(buffer_reference, buffer_reference_align = 8) readonly buffer Checks { Check checks[]; };
@@ -41,6 +42,7 @@ void main() {
         d = arguments.words[3];
         e = arguments.words[4];
         is_valid = e <= max_first_instance && c <= limit && a <= limit - c;
+        c += source.checks[index].index_base;
     }
     uint keep = is_valid ? ~0u : 0u;
     destination.words[index * 5] = a & keep;
