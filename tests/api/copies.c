@@ -76,7 +76,7 @@ TEST(what_is_not_written_is_zero) {
         WGPUTexture texture = make_texture(RGBA, 0, 2, 2);
         const uint32_t ones[4] = {1, 1, 1, 1};
         wgpuQueueWriteBuffer(queue, buffer, 4, ones, 4);
-        wgpuQueueWriteTexture(queue, AT(texture, 0, 1), ones, 4,
+        wgpuQueueWriteTexture(queue, AT(texture, 0, 1, 0, 0), ones, 4,
                               &(WGPUTexelCopyBufferLayout){0, 4, 1}, SIZE(1, 1, 1));
         expect_words(buffer, 0, 1, 0, 0);
         assert_memory_equal(read_texture(texture), ((uint32_t[]){0, 1, 0, 0}), 16);
@@ -123,12 +123,13 @@ TEST(compressed_blocks_may_overhang) {
     wgpuQueueWriteTexture(queue, AT(odd, 1, 0), words, 32, &(WGPUTexelCopyBufferLayout){0, 16, 2},
                           SIZE(8, 8, 1));
     WGPUCommandEncoder encoder = make_encoder();
-    wgpuCommandEncoderCopyTextureToTexture(encoder, AT(odd, 1, 0), AT(even, 0, 4), SIZE(8, 8, 1));
+    wgpuCommandEncoderCopyTextureToTexture(encoder, AT(odd, 1, 0), AT(even, 0, 4, 0, 0),
+                                           SIZE(8, 8, 1));
     submit(encoder);
     assert_memory_equal(read_region(AT(even, 0, 0), SIZE(12, 8, 1), 2) + 64,
                         ((uint32_t[]){0, 0, 5, 6, 7, 8}), 24);
-    wgpuQueueWriteTexture(queue, AT(odd, 0, 2), words, 32, &(WGPUTexelCopyBufferLayout){0, 16, 2},
-                          SIZE(4, 4, 1));
+    wgpuQueueWriteTexture(queue, AT(odd, 0, 2, 0, 0), words, 32,
+                          &(WGPUTexelCopyBufferLayout){0, 16, 2}, SIZE(4, 4, 1));
     expect_error("splits the 4x4 blocks");
     test_free(words);
 }

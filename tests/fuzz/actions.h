@@ -99,12 +99,13 @@ void program_end_pass(void);
 // Ends any open pass, unless that is spoiled.
 WGPUCommandEncoder encoder_between_passes(void);
 
-#define ACTIONS(X)                                                                                \
-    X(buffer)                                                                                     \
-    X(texture) X(layout) X(shader) X(targets) X(write) X(upload) X(map) X(unmap) X(clear) X(copy) \
-        X(texels) X(blit) X(resolve) X(timestamp) X(label) X(compute) X(dispatch) X(render)       \
-            X(draw) X(state) X(occlusion) X(bundle) X(execute) X(finish) X(submit) X(wait)        \
-                X(scope) X(release) X(destroy) X(lose) X(disguise)
+// clang-format off
+#define ACTIONS(X) \
+    X(buffer) X(texture) X(layout) X(shader) X(targets) X(write) X(upload) X(map) X(unmap) \
+    X(clear) X(copy) X(texels) X(blit) X(resolve) X(timestamp) X(label) X(compute) X(dispatch) \
+    X(render) X(draw) X(state) X(occlusion) X(bundle) X(execute) X(finish) X(submit) X(wait) \
+    X(scope) X(release) X(destroy) X(lose) X(disguise)
+// clang-format on
 #define X(name) void act_##name(void);
 ACTIONS(X)
 #undef X
