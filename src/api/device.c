@@ -113,6 +113,7 @@ void device_lose(WGPUDevice device, WGPUDeviceLostReason reason, const char *mes
     if (is_first) {
         // Submitted work finishes first, so nothing is in flight on a lost device.
         recorder_close(device);
+        vulkan_device_vacate(device);
         device->lost_reason = reason;
         (void)snprintf(device->lost_message.text, sizeof device->lost_message.text, "%s", message);
         device->is_lost = true;

@@ -88,6 +88,7 @@ struct WGPUDeviceImpl {
     } watcher;
 
     // The back end's state, each part private to its file in src/vulkan.
+    struct DriverDevice *driver;
     struct Allocator *allocator;
     struct Timeline *timeline;
     struct Recorder *recorder;

@@ -51,6 +51,11 @@ struct WGPUInstanceImpl {
         void *userdata;
     } log;
 
+    struct {
+        Mutex lock;
+        struct DriverDevice *vacant; // see src/vulkan/device.c
+    } driver_devices;
+
     // The rest never changes. With no usable Vulkan there is no handle and no physical device.
     VkInstance handle;
     InstanceFunctions vk;

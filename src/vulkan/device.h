@@ -11,5 +11,7 @@ enum { PUSH_CONSTANT_SIZE = 128 };
 
 // Sets `handle` and `vk` from `physical` and `features`, with one queue.
 bool vulkan_device_create(Error *error, WGPUDevice device);
+// The device is lost and idle, and will not touch the queue again.
+void vulkan_device_vacate(WGPUDevice device);
 // Copes with a device whose creation failed.
 void vulkan_device_destroy(WGPUDevice device);

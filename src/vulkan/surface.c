@@ -170,7 +170,8 @@ void swapchain_destroy(WGPUSurface surface) {
     WGPUDevice device = surface->settings.device;
     mutex_lock(&device->queue.lock);
     recorder_finish(device);
-    device->vk.DeviceWaitIdle(device->handle); // for the presents, which signal nothing
+    // For the presents, which signal nothing. A lost device has already waited.
+    if (!device->is_lost) device->vk.DeviceWaitIdle(device->handle);
     mutex_unlock(&device->queue.lock);
     device->vk.DestroySwapchainKHR(device->handle, swapchain->handle, NULL);
     for (uint32_t i = 0; i < MAX_SWAPCHAIN_IMAGES; i++)

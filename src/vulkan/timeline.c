@@ -122,7 +122,7 @@ void timeline_wait(WGPUDevice device, Serial serial, uint64_t timeout) {
 }
 
 void timeline_close(WGPUDevice device) {
-    (void)device->vk.DeviceWaitIdle(device->handle);
+    vulkan_require(device, device->vk.DeviceWaitIdle(device->handle));
     timeline_advance(device, device->timeline->begun);
 }
 

@@ -224,6 +224,18 @@ TEST(a_lost_device_is_silent_and_holds_no_memory) {
     assert_int_equal(pop().status, WGPUPopErrorScopeStatus_Success);
 }
 
+TEST(objects_of_destroyed_devices_hold_up_no_new_one) {
+    // More than NVIDIA's driver allows at once.
+    for (int i = 0; i < 200; i++) {
+        WGPUDevice next = request_device(NULL);
+        assert_non_null(next);
+        keep(wgpuDeviceCreateSampler(next, NULL));
+        wgpuDeviceRelease(next);
+    }
+    require_feature(WGPUFeatureName_CoreFeaturesAndLimits);
+    expect_words(make_buffer("", 0, 4, &(uint32_t){7}), 7);
+}
+
 static void on_logging(WGPULoggingType type, WGPUStringView message, void *outcome, void *unused) {
     (void)message, (void)unused;
     record(outcome, type);
@@ -249,4 +261,4 @@ RUN_TESTS(CASE(each_mode_runs_only_where_it_may),
           CASE(releasing_the_instance_cancels), CASE(states_of_a_mapping),
           CASE(mapping_at_creation), CASE(error_scopes_nest_and_filter),
           CASE(a_device_is_lost_once), CASE(a_lost_device_is_silent_and_holds_no_memory),
-          CASE(calls_of_the_peers))
+          CASE(objects_of_destroyed_devices_hold_up_no_new_one), CASE(calls_of_the_peers))
