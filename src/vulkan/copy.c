@@ -146,11 +146,16 @@ bool replay_copy_textures(Recorder *recorder, const CopyTextures *copy) {
     VkImageLayout to_layout = region_declare(recorder, &copy->destination, copy->size, true);
     barrier_issue(recorder, DOMAIN_TRANSFER);
     // Between a 3D image and an array, the depth of one stands for the layers of the other.
-    VkExtent3D extent = from.extent;
-    extent.depth = MAX(from.extent.depth, to.extent.depth);
-    recorder->vk->CmdCopyImage(
-        recorder->commands, copy->source.texture->handle, from_layout,
-        copy->destination.texture->handle, to_layout, 1,
-        &(VkImageCopy){from.layers, from.offset, to.layers, to.offset, extent});
+    VkImageCopy region = {from.layers, from.offset, to.layers, to.offset, from.extent};
+    region.extent.depth = MAX(from.extent.depth, to.extent.depth);
+    // NVIDIA's driver 580 misplaces layers in long copies between arrays, so each goes alone.
+    uint32_t count = MIN(from.layers.layerCount, to.layers.layerCount);
+    if (count > 1) region.srcSubresource.layerCount = region.dstSubresource.layerCount = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        recorder->vk->CmdCopyImage(recorder->commands, copy->source.texture->handle, from_layout,
+                                   copy->destination.texture->handle, to_layout, 1, &region);
+        region.srcSubresource.baseArrayLayer++;
+        region.dstSubresource.baseArrayLayer++;
+    }
     return true;
 }

@@ -112,6 +112,25 @@ TEST(layers_and_slices) {
     test_free(words);
 }
 
+TEST(a_long_copy_between_arrays) {
+    enum { WIDTH = 31, HEIGHT = 32, LAYERS = 33, ROW_WORDS = WIDTH * 2, COPIED = 29 };
+    WGPUExtent3D size = {WIDTH, HEIGHT, LAYERS};
+    uint32_t *words = counting_words(ROW_WORDS * HEIGHT * LAYERS);
+    WGPUTexture from = make_volume(WGPUTextureFormat_RG32Uint, WGPUTextureDimension_2D, size, 4);
+    WGPUTexture to = make_volume(WGPUTextureFormat_RG32Uint, WGPUTextureDimension_2D, size, 4);
+    wgpuQueueWriteTexture(queue, AT(from, 0, 0), words, ROW_WORDS * HEIGHT * LAYERS * 4,
+                          &(WGPUTexelCopyBufferLayout){0, ROW_WORDS * 4, HEIGHT}, &size);
+    WGPUCommandEncoder encoder = make_encoder();
+    wgpuCommandEncoderCopyTextureToTexture(encoder, AT(from, 0, 0, 0, 1), AT(to, 0, 0, 0, 1),
+                                           SIZE(WIDTH, HEIGHT, COPIED));
+    submit(encoder);
+    const uint32_t *rows = read_region(AT(to, 0, 0), &size, HEIGHT);
+    for (uint32_t layer = 0; layer < LAYERS; layer++)
+        assert_int_equal(rows[layer * HEIGHT * 64],
+                         layer && layer <= COPIED ? words[layer * HEIGHT * ROW_WORDS] : 0);
+    test_free(words);
+}
+
 TEST(compressed_blocks_may_overhang) {
     require_feature(WGPUFeatureName_TextureCompressionBC);
     uint32_t *words = counting_words(8);
@@ -210,4 +229,5 @@ TEST(bad_texel_copies) {
 
 RUN_TESTS(CASE(later_writes_win), CASE(large_writes_arrive_whole),
           CASE(what_is_not_written_is_zero), CASE(layers_and_slices),
-          CASE(compressed_blocks_may_overhang), CASE(bad_buffer_copies), CASE(bad_texel_copies))
+          CASE(a_long_copy_between_arrays), CASE(compressed_blocks_may_overhang),
+          CASE(bad_buffer_copies), CASE(bad_texel_copies))
