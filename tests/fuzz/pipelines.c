@@ -271,6 +271,10 @@ static void *render_pipeline_create(Shader *shader, WGPUPipelineLayout layout) {
     descriptor.depthStencil = shader->targets.depth_stencil ? &depth_stencil : NULL;
     descriptor.multisample.count = usually(shader->targets.is_multisampled ? 4 : 1);
     descriptor.primitive.topology = usually(choose(6));
+    descriptor.primitive.cullMode = usually(choose(4));
+    descriptor.primitive.unclippedDepth = usually(false);
+    descriptor.multisample.alphaToCoverageEnabled = usually(false);
+    depth_stencil.depthBias = (int32_t)usually(0);
     shader->index_format = WGPUIndexFormat_Uint16 + choose(2);
     if (descriptor.primitive.topology == WGPUPrimitiveTopology_LineStrip ||
         descriptor.primitive.topology == WGPUPrimitiveTopology_TriangleStrip)

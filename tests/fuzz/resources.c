@@ -169,6 +169,11 @@ WGPUTextureView view_for(WGPUTexture texture, WGPUTextureViewDimension dimension
         descriptor.mipLevelCount = usually(1);
     if (dimension == WGPUTextureViewDimension_2D || dimension == WGPUTextureViewDimension_2DArray)
         descriptor.baseArrayLayer = usually(choose(wgpuTextureGetDepthOrArrayLayers(texture)));
+    WGPUTextureComponentSwizzleDescriptor swizzle = WGPU_TEXTURE_COMPONENT_SWIZZLE_DESCRIPTOR_INIT;
+    if (usage == WGPUTextureUsage_TextureBinding && choose(4) == 3) {
+        swizzle.swizzle.g = usually(choose(7));
+        descriptor.nextInChain = &swizzle.chain;
+    }
     if (is_spoiled()) {
         descriptor.format = ONE_OF(WGPUTextureFormat_RGBA8UnormSrgb, 1, FORMAT_COUNT);
         descriptor.usage = usually(usage);

@@ -148,11 +148,11 @@ static void write_a_million_times(void) {
     unsigned random = FIRST_SEED;
     for (uint32_t i = 0; i < MILLION; i++) {
         uint32_t first = (uint32_t)rand_r(&random) % (WORD_COUNT - LONGEST);
-        uint32_t count = i % 1000 ? 1 + i % 16 : LONGEST;
+        uint32_t count = i % 1000 ? 1 + i % 64 : LONGEST;
         for (uint32_t j = 0; j < count; j++) expected[first + j] = i + j;
         wgpuQueueWriteBuffer(queue, sums, first * 4, expected + first, count * 4);
     }
-    expect_growth_below(start, 192);
+    expect_growth_below(start, 256);
     assert_memory_equal(read_buffer(sums), expected, sizeof expected);
 }
 
