@@ -39,15 +39,20 @@ typedef struct Allocator {
 
 #define HOST_MEMORY (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 
-// Drivers list their types best first, so the first one with the most wishes met is chosen.
+static bool memory_is_unified(const PhysicalDevice *physical) {
+    return physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU ||
+           physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
+// Returns VK_MAX_MEMORY_TYPES if no allowed type will do, which Vulkan rules out for a first
+// choice. Drivers list their types best first, so the first one with the most wishes met is chosen.
 static uint32_t memory_type_choose(const PhysicalDevice *physical, MemoryKind kind,
                                    uint32_t allowed) {
     const VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-    bool is_unified = physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU ||
-                      physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+
     const VkMemoryPropertyFlags wishes[MEMORY_KIND_COUNT][3] = {
         [MEMORY_IMAGE] = {local, local, 0},
-        [MEMORY_BUFFER] = {is_unified ? local | HOST_MEMORY : local, local, 0},
+        [MEMORY_BUFFER] = {memory_is_unified(physical) ? local | HOST_MEMORY : local, local, 0},
         [MEMORY_UPLOAD] = {HOST_MEMORY | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, HOST_MEMORY,
                            HOST_MEMORY},
         [MEMORY_READBACK] = {HOST_MEMORY | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, HOST_MEMORY,
@@ -58,7 +63,7 @@ static uint32_t memory_type_choose(const PhysicalDevice *physical, MemoryKind ki
             VkMemoryPropertyFlags flags = physical->memory.memoryTypes[type].propertyFlags;
             if ((flags & wishes[kind][i]) == wishes[kind][i]) return type;
         }
-    return (uint32_t)__builtin_ctz(allowed);
+    return VK_MAX_MEMORY_TYPES;
 }
 
 static void block_free_memory(WGPUDevice device, Block *block) {
@@ -140,11 +145,11 @@ static VkResult pool_grow(WGPUDevice device, Pool *pool, uint64_t size, Range **
     return VK_SUCCESS;
 }
 
-static VkResult allocator_take(WGPUDevice device, MemoryKind kind, VkMemoryRequirements needs,
-                               Allocation **allocation) {
+static VkResult allocator_take_from(WGPUDevice device, MemoryKind kind, uint32_t type,
+                                    VkMemoryRequirements needs, Allocation **allocation) {
     Allocator *allocator = device->allocator;
     const PhysicalDevice *physical = device->physical;
-    uint32_t type = memory_type_choose(physical, kind, needs.memoryTypeBits);
+
     uint64_t heap_size =
         physical->memory.memoryHeaps[physical->memory.memoryTypes[type].heapIndex].size;
     if (allocator->is_closed || needs.size > MIN(physical->max_allocation_size, heap_size))
@@ -169,6 +174,22 @@ static VkResult allocator_take(WGPUDevice device, MemoryKind kind, VkMemoryRequi
     block->whole = NULL;
     allocator->used += size;
     return VK_SUCCESS;
+}
+
+// An integrated GPU's preferred heap can be as small as 256 MB, and its others are the same memory,
+// so what does not fit goes there. A discrete GPU would only get slower, without being asked.
+static VkResult allocator_take(WGPUDevice device, MemoryKind kind, VkMemoryRequirements needs,
+                               Allocation **allocation) {
+    const PhysicalDevice *physical = device->physical;
+    const VkMemoryType *types = physical->memory.memoryTypes;
+    for (uint32_t allowed = needs.memoryTypeBits;;) {
+        uint32_t type = memory_type_choose(physical, kind, allowed);
+        if (type == VK_MAX_MEMORY_TYPES) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+        VkResult result = allocator_take_from(device, kind, type, needs, allocation);
+        if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY || !memory_is_unified(physical)) return result;
+        bits_for_each (other, allowed)
+            if (types[other].heapIndex == types[type].heapIndex) allowed &= ~(1U << other);
+    }
 }
 
 // Binds under the lock, so that allocator_close cannot free the memory first.

@@ -36,3 +36,13 @@ void disguise_device(WGPUDevice device) {
     device->vk.AllocateMemory = allocate_memory;
     device->vk.GetBufferMemoryRequirements = get_buffer_needs;
 }
+
+bool disguise_as_integrated(WGPUDevice device, uint64_t heap_size) {
+    if (device->physical->memory.memoryTypeCount != 1) return false;
+    disguise_device(device);
+    physical.properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
+    physical.memory.memoryTypes[0] = (VkMemoryType){physical.memory.memoryTypes[1].propertyFlags,
+                                                    physical.memory.memoryHeapCount};
+    physical.memory.memoryHeaps[physical.memory.memoryHeapCount++].size = heap_size;
+    return true;
+}

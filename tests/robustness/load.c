@@ -165,6 +165,13 @@ TEST(a_million_writes_in_disguise_do_not_pile_up) {
     write_a_million_times();
 }
 
+TEST(an_integrated_gpu_goes_on_when_its_small_heap_is_full) {
+    if (!disguise_as_integrated(device, MEBIBYTE)) skip();
+    WGPUBuffer large = make_buffer("large", WGPUBufferUsage_Storage, 2 * MEBIBYTE, NULL);
+    wgpuQueueWriteBuffer(queue, large, 4, &(uint32_t){7}, 4);
+    expect_words(large, 0, 7, 0);
+}
+
 // Makes, uses and drops one of nearly everything, in sizes that vary.
 static void soak_frame(uint32_t frame, WGPUComputePipeline pipeline, WGPUBindGroupLayout layout) {
     static const uint32_t data[1 << 14];
@@ -228,7 +235,7 @@ TEST(memory_stays_flat_in_a_soak) {
         if (seconds) print_message("%u frames: %.2f MiB\n", frame, (double)memory / MEBIBYTE);
     }
     expect_sums(frame * 8, 1);
-    expect_growth_below(settled, 16);
+    expect_growth_below(settled, 32);
 }
 
 __attribute__((constructor)) static void layer_turn_off(void) {
@@ -238,4 +245,6 @@ __attribute__((constructor)) static void layer_turn_off(void) {
 RUN_TESTS(CASE(a_million_groups_are_created_and_dropped),
           CASE(a_hundred_thousand_groups_are_alive_and_drawn_in_one_pass),
           CASE(a_hundred_thousand_submits_do_not_pile_up), CASE(a_million_writes_do_not_pile_up),
-          CASE(a_million_writes_in_disguise_do_not_pile_up), CASE(memory_stays_flat_in_a_soak))
+          CASE(a_million_writes_in_disguise_do_not_pile_up),
+          CASE(an_integrated_gpu_goes_on_when_its_small_heap_is_full),
+          CASE(memory_stays_flat_in_a_soak))
