@@ -64,8 +64,9 @@ WGPURenderBundle wgpuRenderBundleEncoderFinish(WGPURenderBundleEncoder self,
     if (!bundle) return object_placeholder(device, OBJECT_RENDER_BUNDLE);
     Error error = {0};
     (void)chain_check_empty(&error, descriptor->nextInChain, "WGPURenderBundleDescriptor");
+    if (encoder->state == ENCODER_OPEN && !scope_validate(&encoder->error, encoder->list, 0, NULL))
+        encoder_fail(encoder, "finish");
     bundle->list = encoder_take_list(&error, encoder);
-    if (bundle->list) (void)scope_validate(&error, bundle->list, 0, NULL);
     bundle->layout = render->layout;
     bundle->is_depth_read_only = render->is_depth_read_only;
     bundle->is_stencil_read_only = render->is_stencil_read_only;

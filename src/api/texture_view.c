@@ -56,35 +56,35 @@ static bool range_check(Error *error, WGPUTexture texture, const char *noun, uin
 
 static bool dimension_check(Error *error, WGPUTexture texture, WGPUTextureViewDimension dimension,
                             uint32_t layer_count) {
-    const char *name = texture_view_dimension_name(dimension);
     WGPUTextureDimension needed = dimension == WGPUTextureViewDimension_1D ? WGPUTextureDimension_1D
                                   : dimension == WGPUTextureViewDimension_3D
                                       ? WGPUTextureDimension_3D
                                       : WGPUTextureDimension_2D;
     if (texture->dimension != needed)
-        return fail(error, "A %s view needs a %s texture, but %s is %s.", name,
-                    texture_dimension_name(needed), NAME(texture),
-                    texture_dimension_name(texture->dimension));
+        return fail(error, "A %s view needs a %s texture, but %s is %s.",
+                    texture_view_dimension_name(dimension), texture_dimension_name(needed),
+                    NAME(texture), texture_dimension_name(texture->dimension));
     if (texture->sample_count > 1 && dimension != WGPUTextureViewDimension_2D)
         return fail(error, "The dimension is %s, but a view of the multisampled %s must be 2d.",
-                    name, NAME(texture));
+                    texture_view_dimension_name(dimension), NAME(texture));
     switch (dimension) {
     case WGPUTextureViewDimension_2DArray: return true;
     case WGPUTextureViewDimension_Cube:
     case WGPUTextureViewDimension_CubeArray:
         if (dimension == WGPUTextureViewDimension_Cube ? layer_count != 6 : layer_count % 6)
             return fail(error, "The arrayLayerCount is %u, but that of a %s view must be %s6.",
-                        layer_count, name,
+                        layer_count, texture_view_dimension_name(dimension),
                         dimension == WGPUTextureViewDimension_Cube ? "" : "a multiple of ");
         if (texture->size.width != texture->size.height)
-            return fail(error, "A %s view needs a square texture, but %s is %u x %u.", name,
-                        NAME(texture), texture->size.width, texture->size.height);
+            return fail(error, "A %s view needs a square texture, but %s is %u x %u.",
+                        texture_view_dimension_name(dimension), NAME(texture), texture->size.width,
+                        texture->size.height);
         return true;
     default:
         return layer_count == 1 ||
                fail(error,
                     "The arrayLayerCount is %u, but that of a %s view must be 1. Use 2d-array.",
-                    layer_count, name);
+                    layer_count, texture_view_dimension_name(dimension));
     }
 }
 
