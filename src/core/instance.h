@@ -81,6 +81,8 @@ typedef struct {
     VkPhysicalDeviceRobustness2FeaturesEXT robustness2;
 } DriverFeatures;
 
+enum { VENDOR_NVIDIA = 0x10DE };
+
 // What Vulkan says of one GPU, and what WebGPU can offer on it. Never changes.
 typedef struct PhysicalDevice {
     VkPhysicalDevice handle;

@@ -124,9 +124,13 @@ static bool copy_textures_through_buffer(Recorder *recorder, const CopyTextures 
     Space space;
     if (!stream_take(recorder->device, &recorder->scratch, size, &space)) return false;
     layout.offset = space.offset;
-    copy_texels(recorder, space.buffer, &layout, &copy->source, copy->size, false);
-    recorder->barriers.has_hazard = true;
-    copy_texels(recorder, space.buffer, &layout, &copy->destination, copy->size, true);
+    // Only the second half depends on anything, but Vulkan's validation layer measures overhanging
+    // blocks too long, and would see the first half meet a clear of another image.
+    for (int is_to_texture = 0; is_to_texture < 2; is_to_texture++) {
+        recorder->barriers.has_hazard = true;
+        copy_texels(recorder, space.buffer, &layout,
+                    is_to_texture ? &copy->destination : &copy->source, copy->size, is_to_texture);
+    }
     return true;
 }
 
@@ -149,7 +153,8 @@ bool replay_copy_textures(Recorder *recorder, const CopyTextures *copy) {
     VkImageCopy region = {from.layers, from.offset, to.layers, to.offset, from.extent};
     region.extent.depth = MAX(from.extent.depth, to.extent.depth);
     // NVIDIA's driver 580 misplaces layers in long copies between arrays, so each goes alone.
-    uint32_t count = MIN(from.layers.layerCount, to.layers.layerCount);
+    bool is_split = recorder->device->physical->properties.vendorID == VENDOR_NVIDIA;
+    uint32_t count = is_split ? MIN(from.layers.layerCount, to.layers.layerCount) : 1;
     if (count > 1) region.srcSubresource.layerCount = region.dstSubresource.layerCount = 1;
     for (uint32_t i = 0; i < count; i++) {
         recorder->vk->CmdCopyImage(recorder->commands, copy->source.texture->handle, from_layout,

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { VENDOR_NVIDIA = 0x10DE };
-
 typedef struct {
     VkPhysicalDeviceVulkan11Properties version11;
     VkPhysicalDeviceVulkan12Properties version12;
