@@ -76,15 +76,13 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
       (VkDevice a, VkPipelineCache b, uint32_t c, const Vk##Kind##PipelineCreateInfo *d, \
        const VkAllocationCallbacks *e, VkPipeline *f),                                   \
       (a, b, c, d, e, f))
-#define CHILDREN(EACH, X)                                                                        \
-    EACH(X, Buffer, VkDevice)                                                                    \
-    EACH(X, CommandPool, VkDevice)                                                               \
-    EACH(X, DescriptorPool, VkDevice)                                                            \
-    EACH(X, DescriptorSetLayout, VkDevice) EACH(X, DescriptorUpdateTemplate, VkDevice)           \
-        EACH(X, Image, VkDevice) EACH(X, ImageView, VkDevice) EACH(X, PipelineLayout, VkDevice)  \
-            EACH(X, QueryPool, VkDevice) EACH(X, Sampler, VkDevice) EACH(X, Semaphore, VkDevice) \
-                EACH(X, ShaderModule, VkDevice)
 // clang-format off
+#define CHILDREN(EACH, X)                                                                          \
+    EACH(X, Buffer, VkDevice) EACH(X, CommandPool, VkDevice) EACH(X, DescriptorPool, VkDevice)     \
+    EACH(X, DescriptorSetLayout, VkDevice) EACH(X, DescriptorUpdateTemplate, VkDevice)             \
+    EACH(X, Image, VkDevice) EACH(X, ImageView, VkDevice) EACH(X, PipelineLayout, VkDevice)        \
+    EACH(X, QueryPool, VkDevice) EACH(X, Sampler, VkDevice) EACH(X, Semaphore, VkDevice)           \
+    EACH(X, ShaderModule, VkDevice)
 #define FALLIBLE(X)                                                                                \
     CHILDREN(CREATOR, X) CREATOR(X, Device, VkPhysicalDevice)                                      \
     PIPELINES(X, Compute) PIPELINES(X, Graphics)                                                   \
@@ -169,12 +167,11 @@ static PFN_vkVoidFunction function_wrap(const char *wanted, PFN_vkVoidFunction f
         real_##name = (PFN_vk##name)found;      \
         return (PFN_vkVoidFunction)wrap_##name; \
     }
-    FALLIBLE(X)
-    DESTROYERS(X)
-    X(DestroyDevice, )
-    X(GetDeviceProcAddr, )
+    // clang-format off
+    FALLIBLE(X) DESTROYERS(X) X(DestroyDevice, ) X(GetDeviceProcAddr, )
 #undef X
-        return found;
+    return found;
+    // clang-format on
 }
 
 static PFN_vkVoidFunction wrap_GetDeviceProcAddr(VkDevice device, const char *wanted) {
