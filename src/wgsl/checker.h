@@ -245,6 +245,7 @@ typedef enum {
     TABLE_BINDING,
     TABLE_OVERRIDE_ID,
     TABLE_DIAGNOSTIC_RULE,
+    TABLE_SAMPLING,
     TABLE_OWN_ACCESS,
     TABLE_REACHED_ACCESS,
 } Table;
@@ -397,6 +398,8 @@ void call_resolve(Checker *checker, Expression *expression);
 COLD const char *arguments_text(Checker *checker, const Expression *call);
 // Picks the overload, converts the arguments and sets the type.
 void overload_resolve(Checker *checker, Expression *call);
+// True the first time that `owner` meets this pair.
+bool sampling_is_new(Checker *checker, Span span, const void *owner, Sampling sampling);
 // `what` is for the message if a stage outside `stages` reaches it.
 void function_restrict(Checker *checker, WGPUShaderStage stages, Span span, const char *what);
 

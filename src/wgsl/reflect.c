@@ -138,14 +138,12 @@ static void samplings_reflect(const Reflector *reflector, const EntryPoint *entr
     ARRAY(sheaf_wgsl_sampling) pairs = {0};
     array_for_each (function, &entry->functions) {
         array_for_each (sampling, &(*function)->facts->samplings) {
-            checker_spend(checker, reflected->span, pairs.count / 8 + 1);
-            if (!sampling->texture->is_global || !sampling->sampler->is_global) continue;
-            sheaf_wgsl_sampling pair = {binding_of(reflector, sampling->texture),
-                                        binding_of(reflector, sampling->sampler)};
-            bool is_new = true;
-            array_for_each (other, &pairs)
-                is_new &= other->texture != pair.texture || other->sampler != pair.sampler;
-            if (is_new) array_push_in(checker->arena, &pairs, pair);
+            if (!sampling_is_new(checker, reflected->span, entry, *sampling) ||
+                !sampling->texture->is_global || !sampling->sampler->is_global)
+                continue;
+            array_push_in(checker->arena, &pairs,
+                          (sheaf_wgsl_sampling){binding_of(reflector, sampling->texture),
+                                                binding_of(reflector, sampling->sampler)});
         }
     }
     reflected->samplings = pairs.items;

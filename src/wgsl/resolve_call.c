@@ -139,13 +139,21 @@ void function_restrict(Checker *checker, WGPUShaderStage stages, Span span, cons
         if (!(stages >> i & 1) && !forbidden[i].what) forbidden[i] = (StageUse){what, span};
 }
 
+// Tells a parameter from a module-scope variable with the same index.
+static uint64_t handle_key(const Declaration *declaration) {
+    return 2ULL * declaration->index + declaration->is_global;
+}
+
+bool sampling_is_new(Checker *checker, Span span, const void *owner, Sampling sampling) {
+    checker_spend(checker, span, 8);
+    return !table_entry(checker, TABLE_SAMPLING, owner,
+                        handle_key(sampling.texture) << 32 | handle_key(sampling.sampler))
+                ->number++;
+}
+
 static void sampling_add(Checker *checker, Span span, Sampling sampling) {
-    FunctionFacts *facts = checker->function->facts;
-    checker_spend(checker, span, facts->samplings.count / 8 + 1);
-    array_for_each (other, &facts->samplings) {
-        if (other->texture == sampling.texture && other->sampler == sampling.sampler) return;
-    }
-    array_push_in(checker->scratch, &facts->samplings, sampling);
+    if (sampling_is_new(checker, span, checker->function, sampling))
+        array_push_in(checker->scratch, &checker->function->facts->samplings, sampling);
 }
 
 // A call in straight-line code passes its need on, but cannot itself be at fault.

@@ -98,6 +98,26 @@ static void samplings_follow_parameters_and_lets(void **state) {
     sheaf_wgsl_free(module);
 }
 
+static void every_texture_can_meet_every_sampler(void **state) {
+    (void)state;
+    enum { COUNT = 128, PAIRS = COUNT * COUNT };
+    Text source = {0};
+    for (int i = 0; i < COUNT; i++)
+        text_format(&source,
+                    "@group(0) @binding(%d) var t%d: texture_2d<f32>;"
+                    "@group(1) @binding(%d) var s%d: sampler;",
+                    i, i, i, i);
+    text_append_string(
+        &source, "fn look(t: texture_2d<f32>, s: sampler) { _ = textureSample(t, s, vec2f()); }"
+                 "@fragment fn main() {");
+    for (int i = 0; i < PAIRS; i++) text_format(&source, "look(t%d, s%d);", i / COUNT, i % COUNT);
+    text_append_string(&source, "}");
+    sheaf_wgsl_module *module = check(source.data);
+    assert_int_equal(reflect(module)->entry_points->sampling_count, PAIRS);
+    sheaf_wgsl_free(module);
+    text_finish(&source);
+}
+
 static void interfaces_are_flattened(void **state) {
     (void)state;
     sheaf_wgsl_module *module =
@@ -165,6 +185,7 @@ int main(void) {
         cmocka_unit_test(structs_are_laid_out),
         cmocka_unit_test(bindings_have_layouts),
         cmocka_unit_test(samplings_follow_parameters_and_lets),
+        cmocka_unit_test(every_texture_can_meet_every_sampler),
         cmocka_unit_test(interfaces_are_flattened),
         cmocka_unit_test(overrides_size_the_workgroup),
         cmocka_unit_test(every_language_feature_is_offered),
