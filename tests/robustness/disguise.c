@@ -17,6 +17,7 @@ static VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo *inf
 static void get_buffer_needs(VkDevice device, VkBuffer buffer, VkMemoryRequirements *needs) {
     real.GetBufferMemoryRequirements(device, buffer, needs);
     needs->memoryTypeBits = 3;
+    needs->size = align_up(needs->size, 256);
 }
 
 void disguise_device(WGPUDevice device) {

@@ -165,6 +165,23 @@ TEST(a_million_writes_in_disguise_do_not_pile_up) {
     write_a_million_times();
 }
 
+TEST(buffers_that_are_dropped_with_no_submit_do_not_pile_up) {
+    disguise_device(device);
+    uint64_t peak = 0;
+    for (uint32_t i = 0; i < 500; i++) {
+        WGPUBuffer buffer =
+            wgpuDeviceCreateBuffer(device, &(WGPUBufferDescriptor){.usage = WGPUBufferUsage_CopyDst,
+                                                                   .size = 4 * MEBIBYTE});
+        wgpuQueueWriteBuffer(queue, buffer, 0, &i, 4);
+        wgpuBufferRelease(buffer);
+        uint64_t used = sheaf_device_get_statistics(device).memory_used;
+        if (used > peak) peak = used;
+    }
+    print_message("At most %.1f MiB were in use.\n", (double)peak / MEBIBYTE);
+    // Past a gibibyte, Sheaf waits for the GPU.
+    assert_in_range(peak, 0, 1100 * MEBIBYTE);
+}
+
 TEST(an_integrated_gpu_goes_on_when_its_small_heap_is_full) {
     if (!disguise_as_integrated(device, MEBIBYTE)) skip();
     WGPUBuffer large = make_buffer("large", WGPUBufferUsage_Storage, 2 * MEBIBYTE, NULL);
@@ -246,5 +263,6 @@ RUN_TESTS(CASE(a_million_groups_are_created_and_dropped),
           CASE(a_hundred_thousand_groups_are_alive_and_drawn_in_one_pass),
           CASE(a_hundred_thousand_submits_do_not_pile_up), CASE(a_million_writes_do_not_pile_up),
           CASE(a_million_writes_in_disguise_do_not_pile_up),
+          CASE(buffers_that_are_dropped_with_no_submit_do_not_pile_up),
           CASE(an_integrated_gpu_goes_on_when_its_small_heap_is_full),
           CASE(memory_stays_flat_in_a_soak))
