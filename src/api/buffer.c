@@ -73,7 +73,10 @@ static WGPUBuffer buffer_create(Error *error, WGPUDevice device,
     buffer->resource.is_storage = descriptor->usage & WGPUBufferUsage_Storage;
     if (buffer_validate(error, device, descriptor)) {
         queue_tidy(device);
-        if (!vulkan_buffer_create(error, buffer)) vulkan_buffer_destroy(buffer);
+        for (int tries = 1; !vulkan_buffer_create(error, buffer); tries++) {
+            vulkan_buffer_destroy(buffer);
+            if (tries > 1 || !queue_reclaim(error, device)) break;
+        }
     }
     return buffer;
 }

@@ -41,6 +41,9 @@ void watcher_stop(WGPUDevice device, bool is_last_chance);
 
 // Call before allocating GPU memory. Frees what the GPU is done with, if much has piled up.
 void queue_tidy(WGPUDevice device);
+// Call after that allocation has failed. If memory ran out, waits for the GPU to let go of what is
+// destroyed, empties the error, and returns true, so that the caller may try once more.
+COLD bool queue_reclaim(Error *error, WGPUDevice device);
 // Marks a buffer or texture destroyed, under the queue lock. Returns false if it already was.
 bool resource_mark_destroyed(Resource *resource);
 

@@ -42,6 +42,15 @@ void queue_tidy(WGPUDevice device) {
     queue_unlock(device);
 }
 
+bool queue_reclaim(Error *error, WGPUDevice device) {
+    if (error->type != WGPUErrorType_OutOfMemory) return false;
+    queue_lock(device);
+    recorder_finish(device);
+    queue_unlock(device);
+    error_finish(error);
+    return true;
+}
+
 bool resource_mark_destroyed(Resource *resource) {
     if (resource->is_destroyed) return false;
     resource->is_destroyed = true;

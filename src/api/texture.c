@@ -226,7 +226,10 @@ WGPUTexture wgpuDeviceCreateTexture(WGPUDevice device, const WGPUTextureDescript
     if (!texture) return object_placeholder(device, OBJECT_TEXTURE);
     if (!error.type) {
         queue_tidy(device);
-        vulkan_texture_create(&error, texture);
+        if (!vulkan_texture_create(&error, texture) && queue_reclaim(&error, device)) {
+            vulkan_texture_destroy(texture);
+            vulkan_texture_create(&error, texture);
+        }
     }
     return object_conclude(texture, &error, "createTexture");
 }

@@ -5,13 +5,24 @@
 
 static PhysicalDevice physical;
 static DeviceFunctions real;
+static VkDeviceMemory large_memory;
 
 // The driver's one memory type is offered twice: as local to the device, and as the host's.
 static VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo *info,
                                 const VkAllocationCallbacks *callbacks, VkDeviceMemory *memory) {
     VkMemoryAllocateInfo actual = *info;
     actual.memoryTypeIndex = 0;
-    return real.AllocateMemory(device, &actual, callbacks, memory);
+    bool is_large = info->allocationSize >= DISGUISE_LARGE_SIZE;
+    if (is_large && large_memory) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    VkResult result = real.AllocateMemory(device, &actual, callbacks, memory);
+    if (is_large && result == VK_SUCCESS) large_memory = *memory;
+    return result;
+}
+
+static void free_memory(VkDevice device, VkDeviceMemory memory,
+                        const VkAllocationCallbacks *callbacks) {
+    if (memory == large_memory) large_memory = VK_NULL_HANDLE;
+    real.FreeMemory(device, memory, callbacks);
 }
 
 static void get_buffer_needs(VkDevice device, VkBuffer buffer, VkMemoryRequirements *needs) {
@@ -35,6 +46,7 @@ void disguise_device(WGPUDevice device) {
     physical.memory.memoryTypes[0].propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     real = device->vk;
     device->vk.AllocateMemory = allocate_memory;
+    device->vk.FreeMemory = free_memory;
     device->vk.GetBufferMemoryRequirements = get_buffer_needs;
 }
 

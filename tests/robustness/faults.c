@@ -3,7 +3,6 @@
 #include "../api/harness.h"
 #include "injection.h"
 #include "scene.h"
-#include "settings.h"
 
 static const char *scene_judge(const Scene *scene) {
     bool is_lost = scene->lost_reason != WGPUDeviceLostReason_Destroyed;
@@ -38,31 +37,35 @@ static bool run_with_fault(WGPUInstance shared, Fault fault, int64_t skipped) {
     return failed;
 }
 
-static void fail_each_call(Fault fault, uint32_t usual_stride) {
+static void fail_each_call(Fault fault) {
     WGPUInstance shared = scene_create_instance();
     // The first run starts the instance's threads and tables, which stay.
     run_with_fault(shared, FAULT_NONE, 0);
-    uint32_t stride = setting("SHEAF_TEST_STRIDE", usual_stride), call = FIRST_SEED - 1;
-    while (run_with_fault(shared, fault, call)) call += stride;
+    uint32_t call = 0;
+    while (run_with_fault(shared, fault, call)) call++;
     wgpuInstanceRelease(shared);
     print_message("%u calls\n", call);
     assert_true(call > 50);
 }
 
 TEST(each_allocation_fails) {
-    fail_each_call(FAULT_ONE_ALLOCATION, 1);
+    fail_each_call(FAULT_ONE_ALLOCATION);
 }
 
 TEST(memory_runs_out_for_good) {
-    fail_each_call(FAULT_ALL_ALLOCATIONS, 1);
+    fail_each_call(FAULT_ALL_ALLOCATIONS);
 }
 
 TEST(each_vulkan_call_fails) {
-    fail_each_call(FAULT_ONE_VULKAN_CALL, 1);
+    fail_each_call(FAULT_ONE_VULKAN_CALL);
+}
+
+TEST(vulkan_fails_for_good) {
+    fail_each_call(FAULT_ALL_VULKAN_CALLS);
 }
 
 TEST(the_device_is_lost_at_each_vulkan_call) {
-    fail_each_call(FAULT_DEVICE_LOSS, 1);
+    fail_each_call(FAULT_DEVICE_LOSS);
 }
 
 TEST(the_instance_fails_to_start) {
@@ -74,6 +77,6 @@ TEST(the_instance_fails_to_start) {
 }
 
 RUN_TESTS(cmocka_unit_test(each_allocation_fails), cmocka_unit_test(memory_runs_out_for_good),
-          cmocka_unit_test(each_vulkan_call_fails),
+          cmocka_unit_test(each_vulkan_call_fails), cmocka_unit_test(vulkan_fails_for_good),
           cmocka_unit_test(the_device_is_lost_at_each_vulkan_call),
           cmocka_unit_test(the_instance_fails_to_start))

@@ -121,10 +121,12 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
       (VkDevice a, const VkSemaphoreWaitInfo *b, uint64_t c), (a, b, c))
 // clang-format on
 
-// Only calls that may report a lost device do so. Failing once, they run out of memory instead.
+// Only calls that may report a lost device do so. For other faults they run out of memory.
 static VkResult vulkan_inject(const char *name, VkResult error) {
-    if (!is_due(FAULT_ONE_VULKAN_CALL, FAULT_DEVICE_LOSS, name)) return VK_SUCCESS;
-    if (armed == FAULT_DEVICE_LOSS) return error == VK_ERROR_DEVICE_LOST ? error : VK_SUCCESS;
+    bool is_loss = armed == FAULT_DEVICE_LOSS;
+    if (!is_due(FAULT_ONE_VULKAN_CALL, is_loss ? FAULT_DEVICE_LOSS : FAULT_ALL_VULKAN_CALLS, name))
+        return VK_SUCCESS;
+    if (is_loss) return error == VK_ERROR_DEVICE_LOST ? error : VK_SUCCESS;
     return error == VK_ERROR_DEVICE_LOST ? VK_ERROR_OUT_OF_HOST_MEMORY : error;
 }
 

@@ -10,10 +10,11 @@ typedef enum {
     FAULT_ONE_ALLOCATION, // starting a thread counts as an allocation
     FAULT_ALL_ALLOCATIONS,
     FAULT_ONE_VULKAN_CALL,
+    FAULT_ALL_VULKAN_CALLS,
     FAULT_DEVICE_LOSS,
 } Fault;
 
-// Lets `skipped` calls succeed, and fails the next. The two kinds that last then fail all others.
+// Lets `skipped` calls succeed, and fails the next. The kinds that last then fail all others.
 void injection_arm(Fault fault, int64_t skipped);
 // Returns the name of the first function that was made to fail, or NULL.
 const char *injection_disarm(void);

@@ -182,6 +182,22 @@ TEST(buffers_that_are_dropped_with_no_submit_do_not_pile_up) {
     assert_in_range(peak, 0, 1100 * MEBIBYTE);
 }
 
+TEST(destroyed_resources_make_room_before_memory_runs_out) {
+    disguise_device(device);
+    for (uint32_t i = 1; i <= 2; i++) {
+        WGPUBuffer buffer =
+            make_buffer("large", WGPUBufferUsage_Storage, DISGUISE_LARGE_SIZE, NULL);
+        wgpuQueueWriteBuffer(queue, buffer, 0, &i, 4);
+        wgpuBufferDestroy(buffer);
+        WGPUTexture texture =
+            make_texture(WGPUTextureFormat_RGBA8Unorm, 0, 4096, DISGUISE_LARGE_SIZE / 4 / 4096);
+        wgpuQueueWriteTexture(queue, &(WGPUTexelCopyTextureInfo){.texture = texture}, &i, 4,
+                              &(WGPUTexelCopyBufferLayout){0, 4, 1}, &(WGPUExtent3D){1, 1, 1});
+        wgpuTextureDestroy(texture);
+        expect_no_error();
+    }
+}
+
 TEST(an_integrated_gpu_goes_on_when_its_small_heap_is_full) {
     if (!disguise_as_integrated(device, MEBIBYTE)) skip();
     WGPUBuffer large = make_buffer("large", WGPUBufferUsage_Storage, 2 * MEBIBYTE, NULL);
@@ -264,5 +280,6 @@ RUN_TESTS(CASE(a_million_groups_are_created_and_dropped),
           CASE(a_hundred_thousand_submits_do_not_pile_up), CASE(a_million_writes_do_not_pile_up),
           CASE(a_million_writes_in_disguise_do_not_pile_up),
           CASE(buffers_that_are_dropped_with_no_submit_do_not_pile_up),
+          CASE(destroyed_resources_make_room_before_memory_runs_out),
           CASE(an_integrated_gpu_goes_on_when_its_small_heap_is_full),
           CASE(memory_stays_flat_in_a_soak))
