@@ -125,7 +125,12 @@ static WGPUTexture texture_create(WGPUTextureDescriptor descriptor) {
     *size = (WGPUExtent3D){usually(size->width), usually(size->height),
                            usually(size->depthOrArrayLayers)};
     descriptor.format = usually(descriptor.format);
-    return pool_add(TEXTURES, wgpuDeviceCreateTexture(program.device, &descriptor));
+    WGPUTexture texture = wgpuDeviceCreateTexture(program.device, &descriptor);
+    // The layer rounds down the blocks of a mip level, so that a copy of one seems to reach the
+    // image that was made next. An unused one in that place stops it from seeing false hazards.
+    if (format->block_width > 1 && !((Object *)texture)->is_invalid)
+        release(wgpuDeviceCreateTexture(program.device, &descriptor));
+    return pool_add(TEXTURES, texture);
 }
 
 void act_texture(void) {
