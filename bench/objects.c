@@ -102,8 +102,9 @@ enum { PER_BUFFER, PER_GROUP, AFTER_BURST };
 static void memory(Run *run) {
     enum { BATCH = 100 };
     Scene *scene = scene_new("uu", (DrawShader){0});
+    // One batch comes first, so that what is set up only once is not counted.
     WGPUBindGroup first =
-        *scene_groups_new(scene, item_buffers_new(WGPUBufferUsage_Uniform, 1, 0), 1);
+        *scene_groups_new(scene, item_buffers_new(WGPUBufferUsage_Uniform, BATCH, 0), 1);
     WGPUBuffer *buffers = scratch(run->size, sizeof *buffers);
     WGPUBindGroup *groups = scratch(run->size, sizeof *groups);
     double at_start = resident_bytes_at_rest(scene, first);

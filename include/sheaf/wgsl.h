@@ -233,8 +233,9 @@ typedef struct {
     // What the device guarantees, so that the shader need not.
     bool has_robust_buffer_access2, has_robust_image_access2;
     bool has_storage_input_output16;
-    bool has_float_sign_fault;     // the driver misoptimises f32 negation and abs
-    bool has_centred_frag_coord_w; // FragCoord's w stays at the pixel centre under sample shading
+    bool has_float_sign_fault; // the driver misoptimises f32 negation and abs
+    // FragCoord's z, or its w, stays at the pixel centre under sample shading.
+    bool has_centred_frag_coord_z, has_centred_frag_coord_w;
 } sheaf_spirv_options;
 
 typedef enum {

@@ -37,13 +37,7 @@ CommandList *command_list_acquire(WGPUDevice device) {
 
 void command_list_release(WGPUDevice device, CommandList *list) {
     if (!list) return;
-    array_for_each (object, &list->objects) {
-        // Often this is the only reference, which no other thread can add to.
-        if (atomic_load_explicit(&(*object)->references, memory_order_acquire) == 1)
-            object_free(*object);
-        else
-            object_release(*object);
-    }
+    array_for_each (object, &list->objects) object_release(*object);
     list->objects.count = list->uses.count = 0;
     list->indirect_draws.count = list->occlusion_queries.count = 0;
     list->storage_groups.count = 0;

@@ -31,7 +31,11 @@ void object_free(Object *object);
 // Accepts NULL.
 static inline void object_release(void *handle) {
     Object *object = handle;
-    if (object && atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1)
+    if (!object) return;
+    // No other thread can add to the only reference, so that one needs no atomic operation.
+    bool is_only = atomic_load_explicit(&object->references, memory_order_acquire) == 1 &&
+                   !object->is_placeholder;
+    if (is_only || atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1)
         object_free(object);
 }
 

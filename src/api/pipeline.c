@@ -124,6 +124,7 @@ bool recipe_add_stage(Error *error, Recipe *recipe, StageDescriptor descriptor) 
         .has_robust_image_access2 = physical->has_robust_image_access2,
         .has_storage_input_output16 = physical->driver_features.version11.storageInputOutput16,
         .has_float_sign_fault = physical->has_float_sign_fault,
+        .has_centred_frag_coord_z = physical->has_centred_frag_coord_z,
         .has_centred_frag_coord_w = physical->has_centred_frag_coord_w,
     };
     return true;

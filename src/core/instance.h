@@ -95,8 +95,9 @@ typedef struct PhysicalDevice {
     char driver_description[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
     bool has_robust_buffer_access2, has_robust_image_access2;
     bool has_swapchain, has_mutable_swapchain;
-    bool has_float_sign_fault, has_centred_frag_coord_w; // see sheaf_spirv_options
-    bool has_depth_alpha_fault; // the alpha of a depth view is 0 when swizzled to another channel
+    bool has_float_sign_fault, has_centred_frag_coord_z,
+        has_centred_frag_coord_w; // see sheaf_spirv_options
+    bool has_depth_alpha_fault;   // the alpha of a depth view is 0 when swizzled to another channel
     bool has_indirect_index_fault; // indirect draws ignore the offset of the index buffer
     uint32_t subgroup_min_size, subgroup_max_size, max_workgroup_subgroups;
     // Vulkan guarantees no single format for these two.

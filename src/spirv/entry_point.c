@@ -114,8 +114,10 @@ static Id pixel_centre_emit(Emitter *emitter, Id position) {
         moved = emit(emitter, SpvOpFAdd, vec2, moved,
                      emit(emitter, SpvOpVectorTimesScalar, vec2, slope, distance));
     }
-    if (emitter->options->has_centred_frag_coord_w)
-        moved = emit(emitter, SpvOpVectorShuffle, vec2, moved, zw, 0, 3);
+    const sheaf_spirv_options *options = emitter->options;
+    moved =
+        emit(emitter, SpvOpVectorShuffle, vec2, moved, zw,
+             options->has_centred_frag_coord_z ? 2 : 0, options->has_centred_frag_coord_w ? 3 : 1);
     return emit(emitter, SpvOpCompositeConstruct, type_vector(SCALAR_F32, 4), centre, moved);
 }
 

@@ -376,7 +376,10 @@ static void find_properties(WGPUInstance instance, PhysicalDevice *physical,
     physical->has_indirect_index_fault =
         newer->version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
         physical->properties.driverVersion < VK_MAKE_API_VERSION(0, 24, 0, 0);
-    physical->has_centred_frag_coord_w = newer->version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+    physical->has_centred_frag_coord_z =
+        newer->version12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+    physical->has_centred_frag_coord_w = physical->has_centred_frag_coord_z ||
+                                         newer->version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
 }
 
 bool physical_device_examine(Error *error, WGPUInstance instance, PhysicalDevice *physical) {

@@ -34,6 +34,7 @@ static void entry_points_validate(const char *source) {
             .has_robust_image_access2 = on,
             .has_storage_input_output16 = on,
             .has_float_sign_fault = on,
+            .has_centred_frag_coord_z = on,
             .has_centred_frag_coord_w = on,
         };
         sheaf_spirv spirv = sheaf_wgsl_compile(module, &options);
