@@ -88,6 +88,7 @@ static bool stream_renew(WGPUDevice device, Stream *stream, uint64_t needed) {
     uint64_t size = MAX(stream->size * 4, (uint64_t)FIRST_STREAM_SIZE);
     size = MAX(needed, MIN(size, (uint64_t)USUAL_STREAM_SIZE));
     stream_finish(device, stream);
+    if (device->failure) return false;
     Error error = {0};
     VkBuffer handle = handle_create(&error, device, size, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
     stream->start.buffer = handle;

@@ -57,7 +57,10 @@ void recorder_destroy(WGPUDevice device);
 
 bool recorder_begin(Recorder *recorder);
 
+// After a failure the open recording may name handles that are gone, so nothing is added to it.
 static inline bool recorder_open(Recorder *recorder) {
+    if (UNLIKELY(atomic_load_explicit(&recorder->device->failure, memory_order_relaxed)))
+        return false;
     return LIKELY(recorder->commands) || recorder_begin(recorder);
 }
 
