@@ -62,6 +62,7 @@
     X(CmdPipelineBarrier2)             \
     X(CmdPushConstants)                \
     X(CmdResetQueryPool)               \
+    X(CmdResolveImage)                 \
     X(CmdSetBlendConstants)            \
     X(CmdSetScissor)                   \
     X(CmdSetStencilReference)          \

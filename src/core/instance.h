@@ -98,6 +98,7 @@ typedef struct PhysicalDevice {
     bool has_float_sign_fault, has_centred_frag_coord_z,
         has_centred_frag_coord_w; // see sheaf_spirv_options
     bool has_depth_alpha_fault;   // the alpha of a depth view is 0 when swizzled to another channel
+    bool has_resolve_layer_fault; // a render pass resolves into layer 0, whichever is asked for
     bool has_indirect_index_fault; // indirect draws ignore the offset of the index buffer
     uint32_t subgroup_min_size, subgroup_max_size, max_workgroup_subgroups;
     // Vulkan guarantees no single format for these two.

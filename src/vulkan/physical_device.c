@@ -373,7 +373,7 @@ static void find_properties(WGPUInstance instance, PhysicalDevice *physical,
     physical->has_float_sign_fault =
         newer->version12.driverID == VK_DRIVER_ID_MESA_RADV &&
         physical->properties.driverVersion < VK_MAKE_API_VERSION(0, 25, 3, 0);
-    physical->has_indirect_index_fault =
+    physical->has_indirect_index_fault = physical->has_resolve_layer_fault =
         newer->version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
         physical->properties.driverVersion < VK_MAKE_API_VERSION(0, 24, 0, 0);
     physical->has_centred_frag_coord_z =

@@ -30,6 +30,32 @@ static bool attachment_is_zeroed_after(const Attachment *attachment) {
            (attachment->view->texture->resource.is_bound || view_is_slice(attachment->view));
 }
 
+static bool attachment_is_resolved_after(const Attachment *attachment) {
+    WGPUTextureView target = attachment->resolve_target;
+    return target && target->subresources.base_layer &&
+           target->object.device->physical->has_resolve_layer_fault;
+}
+
+static void attachment_resolve(Recorder *recorder, const Attachment *attachment) {
+    WGPUTextureView views[] = {attachment->view, attachment->resolve_target};
+    VkImageLayout layouts[] = {VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
+                               VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL};
+    VkImageSubresourceLayers layers[2];
+    for (int i = 0; i < 2; i++) {
+        Subresources part = views[i]->subresources;
+        layouts[i] =
+            barrier_declare_texture(&recorder->barriers, views[i]->texture, part, layouts[i], i);
+        layers[i] = (VkImageSubresourceLayers){part.aspects, part.base_level, part.base_layer, 1};
+    }
+    barrier_issue(recorder, DOMAIN_TRANSFER);
+    WGPUExtent3D size = views[0]->texture->size;
+    VkImageResolve region = {.srcSubresource = layers[0],
+                             .dstSubresource = layers[1],
+                             .extent = {size.width, size.height, 1}};
+    recorder->vk->CmdResolveImage(recorder->commands, views[0]->texture->handle, layouts[0],
+                                  views[1]->texture->handle, layouts[1], 1, &region);
+}
+
 static bool attachment_prepare(Recorder *recorder, Rendering *rendering,
                                const Attachment *attachment) {
     WGPUTextureView view = attachment->view, target = attachment->resolve_target;
@@ -38,7 +64,8 @@ static bool attachment_prepare(Recorder *recorder, Rendering *rendering,
         return false;
     uint8_t *initialized = view_initialized_aspects(view);
     bool is_cleared = attachment->load_op == WGPULoadOp_Clear;
-    bool is_stored = attachment->store_op == WGPUStoreOp_Store || rendering->may_resume;
+    bool is_stored = attachment->store_op == WGPUStoreOp_Store || rendering->may_resume ||
+                     attachment_is_resolved_after(attachment);
     VkRenderingAttachmentInfo *info = attachment_info(rendering, attachment);
     *info = (VkRenderingAttachmentInfo){
         .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
@@ -54,8 +81,8 @@ static bool attachment_prepare(Recorder *recorder, Rendering *rendering,
         *initialized &= ~attachment->aspect;
     else
         *initialized |= attachment->aspect;
-    if (target) {
-        *view_initialized_aspects(target) = VK_IMAGE_ASPECT_COLOR_BIT;
+    if (target) *view_initialized_aspects(target) = VK_IMAGE_ASPECT_COLOR_BIT;
+    if (target && !attachment_is_resolved_after(attachment)) {
         info->resolveMode = VK_RESOLVE_MODE_AVERAGE_BIT;
         info->resolveImageView = vulkan_view_for_attachment(target, 0);
     }
@@ -70,7 +97,7 @@ static bool attachment_prepare(Recorder *recorder, Rendering *rendering,
     } else {
         rendering->info.pStencilAttachment = info;
     }
-    return info->imageView && (!target || info->resolveImageView);
+    return info->imageView && (!info->resolveMode || info->resolveImageView);
 }
 
 bool rendering_prepare(Recorder *recorder, Rendering *rendering, const BeginRenderPass *pass,
@@ -134,6 +161,7 @@ void rendering_end(Recorder *recorder, Rendering *rendering) {
         VkRenderingAttachmentInfo *info = attachment_info(rendering, attachment);
         info->resolveMode = VK_RESOLVE_MODE_NONE;
         info->resolveImageView = VK_NULL_HANDLE;
+        if (attachment_is_resolved_after(attachment)) attachment_resolve(recorder, attachment);
         if (!attachment_is_zeroed_after(attachment)) continue;
         info->loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR;
         info->storeOp = VK_ATTACHMENT_STORE_OP_STORE;

@@ -79,6 +79,10 @@ bool vulkan_texture_create(Error *error, WGPUTexture texture) {
     // Zeroing is a transfer.
     WGPUTextureUsage usage = texture->usage;
     if (!(usage & WGPUTextureUsage_TransientAttachment)) usage |= WGPUTextureUsage_CopyDst;
+    // On such a driver, resolving can be one too.
+    if (texture->sample_count > 1 &&
+        texture->resource.object.device->physical->has_resolve_layer_fault)
+        usage = (usage & ~WGPUTextureUsage_TransientAttachment) | WGPUTextureUsage_CopySrc;
     bool is_3d = texture->dimension == WGPUTextureDimension_3D;
     VkImageCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,

@@ -129,6 +129,29 @@ TEST(slices_holes_and_resolves) {
     assert_int_equal(read_texture(resolved)[1], WHITE);
 }
 
+TEST(a_resolve_reaches_its_own_layer) {
+    WGPUTextureDescriptor descriptor = WGPU_TEXTURE_DESCRIPTOR_INIT;
+    descriptor.format = RGBA;
+    descriptor.usage = ATTACHMENT | WGPUTextureUsage_CopySrc;
+    descriptor.size = (WGPUExtent3D){2, 1, 2};
+    WGPUTexture array = keep(wgpuDeviceCreateTexture(device, &descriptor)),
+                layer = make_texture(RGBA, 0, 2, 1);
+    assert_int_equal(read_texture(array)[0], 0);
+    WGPUTextureViewDescriptor second = WGPU_TEXTURE_VIEW_DESCRIPTOR_INIT;
+    second.baseArrayLayer = 1;
+    WGPURenderPassColorAttachment color =
+        COLOR(make_target(RGBA, WGPUTextureUsage_TransientAttachment, 1, 4), Clear, Discard);
+    color.resolveTarget = keep(wgpuTextureCreateView(array, &second));
+    RUN_PASS(color);
+    WGPUCommandEncoder encoder = make_encoder();
+    wgpuCommandEncoderCopyTextureToTexture(
+        encoder, &(WGPUTexelCopyTextureInfo){.texture = array, .origin.z = 1},
+        &(WGPUTexelCopyTextureInfo){.texture = layer}, &(WGPUExtent3D){2, 1, 1});
+    submit(encoder);
+    assert_int_equal(read_texture(layer)[0], WHITE);
+    assert_int_equal(read_texture(array)[0], 0);
+}
+
 TEST(depth_and_stencil_are_kept_apart) {
     WGPUTexture texture =
         make_target(WGPUTextureFormat_Depth24PlusStencil8,
@@ -398,7 +421,7 @@ TEST(timestamps) {
 }
 
 RUN_TESTS(CASE(states_of_an_encoder), CASE(a_discarded_attachment_is_zero),
-          CASE(slices_holes_and_resolves), CASE(depth_and_stencil_are_kept_apart),
-          CASE(bad_attachments), CASE(bundles_and_indirect_draws),
-          CASE(a_bundle_must_be_as_read_only_as_its_pass), CASE(bad_draws),
-          CASE(indirect_dispatches), CASE(occlusion_queries), CASE(timestamps))
+          CASE(slices_holes_and_resolves), CASE(a_resolve_reaches_its_own_layer),
+          CASE(depth_and_stencil_are_kept_apart), CASE(bad_attachments),
+          CASE(bundles_and_indirect_draws), CASE(a_bundle_must_be_as_read_only_as_its_pass),
+          CASE(bad_draws), CASE(indirect_dispatches), CASE(occlusion_queries), CASE(timestamps))
