@@ -22,10 +22,7 @@ void buffer_explain_range(Error *error, WGPUBuffer buffer, uint64_t offset, uint
 }
 
 void buffer_explain_unavailable(Error *error, WGPUBuffer buffer) {
-    if (buffer->resource.is_destroyed)
-        (void)fail(error, "%s is destroyed. Destroy it only after its last use is submitted.",
-                   NAME(buffer));
-    else
+    if (object_check_not_destroyed(error, buffer, buffer->resource.is_destroyed))
         (void)fail(error, "%s is %s. Call unmap on it first.", NAME(buffer),
                    buffer->mapping->pending.id ? "waiting to be mapped" : "mapped");
 }

@@ -113,13 +113,11 @@ static void map_future_deliver(Future *future, bool is_cancelled) {
     MapFuture *map = (MapFuture *)future;
     const char *interruption = map_future_settle(map, is_cancelled);
     WGPUMapAsyncStatus status = WGPUMapAsyncStatus_Success;
-    WGPUStringView message = {NULL, 0};
+    WGPUStringView message = callback_message(&map->error, is_cancelled);
     if (is_cancelled) {
         status = WGPUMapAsyncStatus_CallbackCancelled;
-        message = future_cancellation_message();
     } else if (map->error.type) {
         status = WGPUMapAsyncStatus_Error;
-        message = error_message(&map->error);
     } else if (interruption) {
         status = WGPUMapAsyncStatus_Aborted;
         message = string_view_of(interruption);

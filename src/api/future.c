@@ -11,7 +11,7 @@
 enum { WAIT_SLICE_NANOSECONDS = 2000000 };
 
 static uint64_t id_hash(uint64_t id) {
-    return id * UINT64_C(0x9E3779B97F4A7C15) >> 16;
+    return id * HASH_MULTIPLIER >> 16;
 }
 
 static bool future_has_id(const void *future, const void *id) {

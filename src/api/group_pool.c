@@ -43,17 +43,16 @@ static void group_free(WGPUBindGroup group) {
 
 // A sum, so that the order of the entries does not matter.
 static uint32_t descriptor_hash(const WGPUBindGroupDescriptor *descriptor) {
-    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
     uint64_t sum = descriptor->layout->identity;
     for (size_t i = 0; i < descriptor->entryCount; i++) {
         const WGPUBindGroupEntry *entry = &descriptor->entries[i];
         uint64_t resource = entry->buffer
-                                ? (uintptr_t)entry->buffer + entry->offset * odd
+                                ? (uintptr_t)entry->buffer + entry->offset * HASH_MULTIPLIER
                                 : (uintptr_t)entry->sampler + (uintptr_t)entry->textureView;
-        uint64_t mixed = (resource + entry->binding) * odd;
+        uint64_t mixed = (resource + entry->binding) * HASH_MULTIPLIER;
         sum += mixed ^ mixed >> 29;
     }
-    return (uint32_t)(sum * odd >> 32);
+    return (uint32_t)(sum * HASH_MULTIPLIER >> 32);
 }
 
 // Looks at no resource, since that would cost most of what keeping the group saves.

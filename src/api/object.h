@@ -58,6 +58,12 @@ static inline bool chain_check_empty(Error *error, const WGPUChainedStruct *chai
     return LIKELY(!chain) || chain_read(error, chain, root, NULL, 0);
 }
 
+static inline bool object_check_not_destroyed(Error *error, const void *object, bool is_destroyed) {
+    return LIKELY(!is_destroyed) ||
+           fail(error, "%s is destroyed. Destroy it only after its last use is submitted.",
+                NAME(object));
+}
+
 static inline bool array_check(Error *error, const void *items, size_t count, const char *name) {
     return LIKELY(items || !count) ||
            fail(error, "%s is NULL, but its length is given as %zu. Point it at the data.", name,

@@ -8,9 +8,9 @@ static bool query_set_validate(Error *error, WGPUDevice device,
     if (!query_type_is_known(descriptor->type))
         return fail(error, "The type is %u. Use Occlusion or Timestamp.", descriptor->type);
     if (descriptor->type == WGPUQueryType_Timestamp &&
-        !device_has_feature(device, WGPUFeatureName_TimestampQuery))
-        return fail(error, "Timestamps need the feature \"timestamp-query\". Add it to the "
-                           "device's requiredFeatures.");
+        !device_check_feature(error, device, WGPUFeatureName_TimestampQuery,
+                              "A timestamp query set"))
+        return false;
     if (descriptor->count > MAX_QUERY_COUNT)
         return fail(error, "The count is %u, above the limit of %d. Use several query sets.",
                     descriptor->count, MAX_QUERY_COUNT);

@@ -58,17 +58,11 @@ bool resource_mark_destroyed(Resource *resource) {
     return true;
 }
 
-static bool check_not_destroyed(Error *error, const void *object, bool is_destroyed) {
-    return LIKELY(!is_destroyed) ||
-           fail(error, "%s is destroyed. Destroy it only after its last use is submitted.",
-                NAME(object));
-}
-
 // `is_bound` says that the result will be cached until the queue's epoch advances.
 static bool resource_admit(Error *error, Resource *resource, bool is_bound) {
     if (resource->object.type == OBJECT_BUFFER
             ? !buffer_check_available(error, (WGPUBuffer)resource)
-            : !check_not_destroyed(error, resource, resource->is_destroyed))
+            : !object_check_not_destroyed(error, resource, resource->is_destroyed))
         return false;
     resource->is_used = true;
     resource->is_bound |= is_bound;
@@ -112,7 +106,8 @@ static bool list_admit(Error *error, WGPUDevice device, const CommandList *list,
             is_fit = resource_admit(error, &((WGPUTextureView)object)->texture->resource, false);
             break;
         case OBJECT_QUERY_SET:
-            is_fit = check_not_destroyed(error, object, ((WGPUQuerySet)object)->is_destroyed);
+            is_fit =
+                object_check_not_destroyed(error, object, ((WGPUQuerySet)object)->is_destroyed);
             break;
         case OBJECT_RENDER_BUNDLE: {
             WGPURenderBundle bundle = object;
@@ -166,15 +161,15 @@ void wgpuQueueSubmit(WGPUQueue queue, size_t count, const WGPUCommandBuffer *buf
     if (!array_check(&error, buffers, count, "commands")) count = 0;
     queue_lock(device);
     CommandList *lists = command_buffers_consume(&error, device, count, buffers);
-    bool was_deferred = recorder->is_deferred, is_deferred = false;
+    bool needs_watcher = false;
     if (!error.type && !device->is_lost && !device->failure && gather_apply(recorder)) {
         for (const CommandList *list = lists; list && replay_list(recorder, list);)
             list = list->next;
-        was_deferred = recorder->is_deferred;
-        is_deferred = recorder_submit(recorder);
+        bool was_deferred = recorder->is_deferred;
+        needs_watcher = recorder_submit(recorder) && !was_deferred;
     }
     queue_unlock(device);
-    if (is_deferred && !was_deferred) watcher_wake(device);
+    if (needs_watcher) watcher_wake(device);
     // The GPU is already working, and Vulkan's handles outlive their objects for as long as it is.
     for (CommandList *list = lists, *next; list; list = next) {
         next = list->next;

@@ -17,6 +17,9 @@
 #define COLD __attribute__((cold, noinline))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+// 2^64 over the golden ratio. Multiplying by it mixes a number into the high bits.
+#define HASH_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
+
 // Visits the index of each set bit of a 32-bit mask, lowest first.
 #define bits_for_each(index, mask)                                              \
     for (uint32_t index##_rest = (mask), index = 0;                             \

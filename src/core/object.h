@@ -36,8 +36,8 @@ typedef enum {
 #define X(Name, CONSTANT, prefix) OBJECT_##CONSTANT,
     OBJECT_TYPES(X)
 #undef X
-        OBJECT_TYPE_COUNT,
-    DEVICE_CHILD_TYPE_COUNT = OBJECT_ADAPTER,
+
+        DEVICE_CHILD_TYPE_COUNT = OBJECT_ADAPTER,
 } ObjectType;
 
 typedef struct Object {

@@ -87,7 +87,7 @@ static inline bool resource_is_attachable(const Resource *resource) {
 
 // Two sets of textures share none if the unions of these bits do not meet.
 static inline uint32_t texture_filter_bit(const void *texture) {
-    return 1U << ((uintptr_t)texture * UINT64_C(0x9E3779B97F4A7C15) >> 59);
+    return 1U << ((uintptr_t)texture * HASH_MULTIPLIER >> 59);
 }
 
 static inline uint32_t texture_layer_count(WGPUTexture texture) {

@@ -22,6 +22,16 @@ bool timeline_create(Error *error, WGPUDevice device) {
     return vulkan_check(error, device, result, "create the queue's semaphore");
 }
 
+static VkResult semaphore_wait(WGPUDevice device, Serial serial, uint64_t timeout) {
+    VkSemaphoreWaitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+        .semaphoreCount = 1,
+        .pSemaphores = &device->timeline->semaphore,
+        .pValues = &serial,
+    };
+    return device->vk.WaitSemaphores(device->handle, &info, timeout);
+}
+
 void garbage_destroy(WGPUDevice device, Garbage garbage) {
     switch (garbage.handle ? garbage.type : VK_OBJECT_TYPE_UNKNOWN) {
 #define X(CONSTANT, Name)                                               \
@@ -64,13 +74,7 @@ void garbage_retire(WGPUDevice device, Garbage garbage) {
     if (!is_due) {
         // With no memory to remember it, the open recording is given up and the rest awaited.
         vulkan_require(device, VK_ERROR_OUT_OF_HOST_MEMORY);
-        (void)device->vk.WaitSemaphores(
-            device->handle,
-            &(VkSemaphoreWaitInfo){.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
-                                   .semaphoreCount = 1,
-                                   .pSemaphores = &timeline->semaphore,
-                                   .pValues = &(Serial){timeline->submitted}},
-            FOREVER);
+        (void)semaphore_wait(device, timeline->submitted, FOREVER);
     }
     garbage_destroy(device, garbage);
 }
@@ -109,16 +113,8 @@ Serial timeline_poll(WGPUDevice device) {
 }
 
 void timeline_wait(WGPUDevice device, Serial serial, uint64_t timeout) {
-    Timeline *timeline = device->timeline;
     if (timeline_poll(device) >= serial || device->failure) return;
-    VkSemaphoreWaitInfo info = {
-        .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
-        .semaphoreCount = 1,
-        .pSemaphores = &timeline->semaphore,
-        .pValues = &serial,
-    };
-    if (vulkan_require(device, device->vk.WaitSemaphores(device->handle, &info, timeout)))
-        timeline_poll(device);
+    if (vulkan_require(device, semaphore_wait(device, serial, timeout))) timeline_poll(device);
 }
 
 void timeline_close(WGPUDevice device) {

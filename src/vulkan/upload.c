@@ -28,7 +28,7 @@ static bool upload_stage(Recorder *recorder, uint64_t size, Space *space) {
 
 // The entry of the index that holds, or would hold, the patch for `address`.
 static uint16_t *gather_probe(const Gather *gather, VkDeviceAddress address) {
-    uint32_t i = (uint32_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - INDEX_BITS));
+    uint32_t i = (uint32_t)(address * HASH_MULTIPLIER >> (64 - INDEX_BITS));
     while (gather->index[i] && gather->patches.items[gather->index[i] - 1].address != address)
         i = (i + 1) % (1 << INDEX_BITS);
     return &gather->index[i];

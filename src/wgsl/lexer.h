@@ -116,16 +116,15 @@ extern const uint8_t wgsl_hash_seed;
 
 // Reads up to seven bytes past the end. Names of at most eight bytes never collide.
 static inline uint64_t name_hash(const char *text, uint32_t length) {
-    const uint64_t multiplier = 0x9E3779B97F4A7C15;
     uint64_t hash = (uintptr_t)&wgsl_hash_seed, word;
     for (; length > sizeof word; text += sizeof word, length -= sizeof word) {
         memcpy(&word, text, sizeof word);
-        hash = (hash ^ word) * multiplier;
+        hash = (hash ^ word) * HASH_MULTIPLIER;
         hash ^= hash >> 29;
     }
     memcpy(&word, text, sizeof word);
     hash ^= word << (64 - 8 * length);
-    hash = (hash ^ hash >> 32) * multiplier;
+    hash = (hash ^ hash >> 32) * HASH_MULTIPLIER;
     return hash ^ hash >> 32;
 }
 
