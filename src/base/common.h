@@ -6,8 +6,14 @@
 #include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+// Each argument is read once, since another thread may be changing it.
+#define MIN(a, b) CHOOSE(a, <, b)
+#define MAX(a, b) CHOOSE(a, >, b)
+#define CHOOSE(a, relation, b)                            \
+    __extension__({                                       \
+        __typeof__((a) + (b)) pair_[] = {(a), (b)};       \
+        pair_[0] relation pair_[1] ? pair_[0] : pair_[1]; \
+    })
 #define CONTAINER_OF(pointer, Type, member) ((Type *)((char *)(pointer)-offsetof(Type, member)))
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)

@@ -1,5 +1,6 @@
 // Calls from several threads at once. Build with TSan to see races as well as wrong results.
 #include "../api/harness.h"
+#include "base/common.h"
 #include "disguise.h"
 #include "scene.h"
 #include "settings.h"
@@ -245,6 +246,18 @@ TEST(each_thread_has_its_own_instance) {
     run_threads(run_scene);
 }
 
-RUN_TESTS(CASE(threads_create_encode_submit_and_map), CASE(each_thread_has_its_own_error_scopes),
+// A second reading of the queue's serial would take new work for complete. That race is too narrow
+// to provoke, so here the reading itself advances the serial.
+TEST(a_minimum_or_maximum_reads_each_argument_once) {
+    _Atomic uint64_t serial = 7;
+    assert_int_equal(MIN(7, serial++), 7);
+    assert_int_equal(MIN(serial++, 100), 8);
+    assert_int_equal(MAX(serial++, 0), 9);
+    assert_int_equal(MAX(0, serial++), 10);
+    assert_int_equal(serial, 11);
+}
+
+RUN_TESTS(CASE(a_minimum_or_maximum_reads_each_argument_once),
+          CASE(threads_create_encode_submit_and_map), CASE(each_thread_has_its_own_error_scopes),
           CASE(buffers_and_the_device_are_destroyed_while_in_use),
           CASE(threads_create_and_release_equal_objects), CASE(each_thread_has_its_own_instance))
