@@ -27,6 +27,8 @@ void spin_lock_contended(SpinLock *lock) {
 bool thread_start(Thread *thread, void *(*run)(void *), void *argument) {
     sigset_t all, previous;
     sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     bool started = pthread_create(thread, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);

@@ -41,7 +41,8 @@ static inline void spin_unlock(SpinLock *lock) {
     atomic_store_explicit(&lock->held, false, memory_order_release);
 }
 
-// The thread blocks every signal, so that the program's handlers run on its own threads.
+// The thread blocks signals, so that the program's handlers run on its own threads. Memory faults
+// stay open, since the thread may read memory that the program pages in through a handler.
 bool thread_start(Thread *thread, void *(*run)(void *), void *argument);
 static inline bool thread_is_current(Thread thread) {
     return pthread_equal(thread, pthread_self());

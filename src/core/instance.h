@@ -44,7 +44,7 @@ struct WGPUInstanceImpl {
     Futures futures;
     size_t timed_wait_max_count; // zero without the TimedWaitAny feature
     bool allows_multiple_devices;
-    Workers workers; // they build asynchronous pipelines
+    Workers workers; // they build asynchronous pipelines, and help with large copies
     struct {
         Mutex lock; // held while the callback runs, so that a replaced one is never called again
         _Atomic sheaf_log_callback callback;

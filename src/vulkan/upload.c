@@ -5,6 +5,7 @@
 //   the time of a few dozen copies. That dispatch has no order of its own, so a
 //   write to words that were already gathered changes the earlier patch;
 // - staged and copied, in pieces, so that the GPU works on one while the host fills the next.
+#include "base/rows.h"
 #include "vulkan/clear.h"
 #include "vulkan/copy.h"
 #include "vulkan/recorder.h"
@@ -20,6 +21,10 @@ enum {
     INDEX_BITS = 15,
     STAGED_PIECE_SIZE = 4 << 20,
 };
+
+static Workers *upload_workers(const Recorder *recorder) {
+    return &recorder->device->instance->workers;
+}
 
 static bool upload_stage(Recorder *recorder, uint64_t size, Space *space) {
     recorder->work += size / STAGED_BYTES_PER_WORK;
@@ -143,7 +148,7 @@ static bool upload_staged(Recorder *recorder, WGPUBuffer buffer, uint64_t offset
         length = MIN(size - done, (uint64_t)STAGED_PIECE_SIZE);
         Space space;
         if (!recorder_pace(recorder) || !upload_stage(recorder, length, &space)) return false;
-        memcpy(space.host, data + done, length);
+        bytes_copy(upload_workers(recorder), space.host, data + done, length);
         copy_declare_buffer(recorder, buffer, true);
         barrier_issue(recorder, DOMAIN_TRANSFER);
         recorder->vk->CmdCopyBuffer(recorder->commands, space.buffer, buffer->handle, 1,
@@ -158,7 +163,7 @@ bool upload_buffer(Recorder *recorder, WGPUBuffer buffer, uint64_t offset, const
     // Gathered writes keep a recording open, so an idle GPU has none waiting.
     const Timeline *timeline = recorder->device->timeline;
     if (buffer->host && (!buffer->resource.is_used || timeline->completed == timeline->begun)) {
-        memcpy(buffer->host + offset, data, size);
+        bytes_copy(upload_workers(recorder), buffer->host + offset, data, size);
         return true;
     }
     if (!recorder_open(recorder)) return false;
@@ -177,16 +182,9 @@ static bool upload_texels(Recorder *recorder, const TextureRegion *region, WGPUE
     if (!recorder_pace(recorder) ||
         !upload_stage(recorder, image_size * size.depthOrArrayLayers, &space))
         return false;
-    for (uint64_t z = 0; z < size.depthOrArrayLayers; z++) {
-        const char *from = data + z * layout.bytes_per_row * layout.rows_per_image;
-        char *to = space.host + z * image_size;
-        if (layout.bytes_per_row == layout.row_size) {
-            memcpy(to, from, image_size);
-            continue;
-        }
-        for (uint64_t row = 0; row < layout.row_count; row++)
-            memcpy(to + row * layout.row_size, from + row * layout.bytes_per_row, layout.row_size);
-    }
+    rows_pack(upload_workers(recorder), space.host,
+              (Rows){data, layout.row_size, layout.row_count, size.depthOrArrayLayers,
+                     layout.bytes_per_row, (uint64_t)layout.bytes_per_row * layout.rows_per_image});
     layout.offset = space.offset;
     layout.bytes_per_row = layout.row_size;
     layout.rows_per_image = layout.row_count;
