@@ -163,6 +163,7 @@ void wgpuQueueSubmit(WGPUQueue queue, size_t count, const WGPUCommandBuffer *buf
     CommandList *lists = command_buffers_consume(&error, device, count, buffers);
     bool needs_watcher = false;
     if (!error.type && !device->is_lost && !device->failure && gather_apply(recorder)) {
+        descriptor_sets_review(recorder);
         for (const CommandList *list = lists; list && replay_list(recorder, list);)
             list = list->next;
         bool was_deferred = recorder->is_deferred;

@@ -214,7 +214,9 @@ WGPUTexture texture_create(Error *error, WGPUDevice device,
     texture->resource.is_storage = descriptor->usage & WGPUTextureUsage_StorageBinding;
     texture->image_aspects = format_get(texture->format)->aspects;
     texture->other_view_format = texture_other_view_format(descriptor);
-    texture->initialized = calloc(texture->level_count, texture_layer_count(texture));
+    size_t count = (size_t)texture->level_count * texture_layer_count(texture);
+    texture->initialized =
+        count <= sizeof texture->few_initialized ? texture->few_initialized : calloc(count, 1);
     if (!texture->initialized) (void)fail_host_memory(error);
     return texture;
 }
@@ -248,7 +250,7 @@ void wgpuTextureDestroy(WGPUTexture texture) {
 
 void texture_finish(WGPUTexture texture) {
     vulkan_texture_destroy(texture);
-    free(texture->initialized);
+    if (texture->initialized != texture->few_initialized) free(texture->initialized);
 }
 
 uint32_t wgpuTextureGetWidth(WGPUTexture texture) {

@@ -78,6 +78,7 @@ struct WGPUTextureImpl {
     bool has_layout;                  // queue lock; false until its first use
     // Queue lock. For each level, then layer: the aspects whose contents are defined.
     uint8_t *initialized;
+    uint8_t few_initialized[16]; // holds that for most textures
 };
 
 static inline bool resource_is_attachable(const Resource *resource) {

@@ -92,6 +92,22 @@ static bool region_initialize(Recorder *recorder, const TextureRegion *region, W
     return texture_initialize(recorder, region->texture, region_subresources(region, size));
 }
 
+// For rows that are further apart than Vulkan allows. No buffer holds many of those.
+COLD static void copy_rows_singly(Recorder *recorder, const CopyTexels *copy, bool is_to_texture) {
+    const LinearLayout *layout = &copy->layout;
+    WGPUExtent3D size = {copy->size.width, copy->size.height / layout->row_count, 1};
+    for (uint32_t z = 0; z < copy->size.depthOrArrayLayers; z++)
+        for (uint32_t y = 0; y < layout->row_count; y++) {
+            LinearLayout row = *layout;
+            row.offset += ((uint64_t)z * layout->rows_per_image + y) * layout->bytes_per_row;
+            TextureRegion part = copy->region;
+            part.origin.y += y * size.height;
+            part.origin.z += z;
+            copy_declare_buffer(recorder, copy->buffer, !is_to_texture);
+            copy_texels(recorder, copy->buffer->handle, &row, &part, size, is_to_texture);
+        }
+}
+
 bool replay_copy_texels(Recorder *recorder, const CopyTexels *copy) {
     const LinearLayout *layout = &copy->layout;
     bool is_to_texture = copy->header.type == COMMAND_COPY_BUFFER_TO_TEXTURE;
@@ -105,6 +121,10 @@ bool replay_copy_texels(Recorder *recorder, const CopyTexels *copy) {
             : region_initialize(recorder, &copy->region, copy->size) &&
                   buffer_initialize_for_write(recorder, copy->buffer, layout->offset, written);
     if (!is_ready) return false;
+    if (layout->bytes_per_row > INT32_MAX) {
+        copy_rows_singly(recorder, copy, is_to_texture);
+        return true;
+    }
     copy_declare_buffer(recorder, copy->buffer, !is_to_texture);
     copy_texels(recorder, copy->buffer->handle, layout, &copy->region, copy->size, is_to_texture);
     return true;

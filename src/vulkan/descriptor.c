@@ -1,6 +1,7 @@
 // A group gets its set at its first replay, so one that is never drawn with costs the driver
 // nothing. When the group is freed the set waits for the GPU, then serves another group of the
-// same table. Past a limit all sets are reclaimed at once, by starting a new generation.
+// same table. Past a limit, or when most have lain idle for a while, all sets are reclaimed at
+// once, by starting a new generation.
 #include "vulkan/descriptor.h"
 
 #include "vulkan/device.h"
@@ -17,6 +18,8 @@ enum {
     SET_LIMIT = 1 << 20,
     // Lavapipe maps memory for each set, and Linux allows a process 65,530 mappings.
     CPU_SET_LIMIT = 1 << 15,
+    MOST_IDLE_SETS = 1024,
+    REVIEW_NANOSECONDS = 400000000,
     DESCRIPTOR_TYPE_COUNT = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC + 1,
 };
 
@@ -235,20 +238,51 @@ bool descriptor_set_write(Recorder *recorder, WGPUBindGroup group) {
     }
     if (!table_take_set(recorder, table, &group->set)) return false;
     group->set_generation = recorder->set_generation;
+    recorder->sets_written++;
     if (table->update_template)
         recorder->vk->UpdateDescriptorSetWithTemplate(recorder->device->handle, group->set,
                                                       table->update_template, descriptors);
     return true;
 }
 
-bool descriptor_sets_reclaim(Recorder *recorder) {
+static void descriptor_sets_drop(Recorder *recorder) {
     WGPUDevice device = recorder->device;
-    recorder_finish(device);
     const Map *tables = &device->binding_tables.map;
     mutex_lock(&device->binding_tables.lock);
     for (uint32_t i = 0; i < tables->capacity; i++)
         if (tables->slots[i].value) table_drop_sets(device, tables->slots[i].value);
     mutex_unlock(&device->binding_tables.lock);
     recorder->set_generation++;
+}
+
+bool descriptor_sets_reclaim(Recorder *recorder) {
+    recorder_finish(recorder->device);
+    descriptor_sets_drop(recorder);
     return recorder_open(recorder);
+}
+
+static uint64_t descriptor_sets_count_idle(Recorder *recorder) {
+    WGPUDevice device = recorder->device;
+    const Map *tables = &device->binding_tables.map;
+    uint64_t count = 0;
+    mutex_lock(&device->binding_tables.lock);
+    for (uint32_t i = 0; i < tables->capacity; i++) {
+        BindingTable *table = tables->slots[i].value;
+        if (!table || !table->set_count) continue;
+        table_collect_sets(recorder, table);
+        count += table->free_sets.count;
+    }
+    mutex_unlock(&device->binding_tables.lock);
+    return count;
+}
+
+void descriptor_sets_review(Recorder *recorder) {
+    uint64_t count = recorder->set_count, now = count > MOST_IDLE_SETS ? clock_now() : 0;
+    if (now <= recorder->next_set_review) return;
+    recorder->next_set_review = now + REVIEW_NANOSECONDS;
+    // As many as were written since the last review may soon be wanted again.
+    uint64_t idle = descriptor_sets_count_idle(recorder);
+    if (idle > recorder->sets_written + MAX(count / 2, (uint64_t)MOST_IDLE_SETS))
+        descriptor_sets_drop(recorder);
+    recorder->sets_written = 0;
 }

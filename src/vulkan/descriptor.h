@@ -26,5 +26,7 @@ static inline bool descriptor_sets_exceed(const Recorder *recorder, uint64_t wan
            recorder->set_limit;
 }
 
+// Outside any pass: takes every group's set, if most sets have lain idle since the last review.
+void descriptor_sets_review(Recorder *recorder);
 // Outside a render pass: waits for the GPU, takes every group's set, and opens a new recording.
 bool descriptor_sets_reclaim(Recorder *recorder);

@@ -36,6 +36,7 @@ void recorder_close(WGPUDevice device) {
         *recording = (Recording){0};
     }
     recorder->commands = VK_NULL_HANDLE;
+    recorder->next = NULL;
 }
 
 void recorder_destroy(WGPUDevice device) {
@@ -66,32 +67,37 @@ static VkResult recording_prepare(WGPUDevice device, Recording *recording) {
         &recording->commands);
 }
 
-// The first that the GPU is done with, so that a light load keeps to a few warm pools.
-static Recording *recorder_find_idle(Recorder *recorder) {
+// Makes `next` the first recording that the GPU is done with, if there is one, so that a light load
+// keeps to a few warm pools.
+static void recorder_prepare_next(Recorder *recorder) {
     WGPUDevice device = recorder->device;
-    while (!device->failure) {
-        Serial completed = timeline_poll(device);
-        for (int i = 0; i < MAX_RECORDINGS; i++)
-            if (recorder->recordings[i].serial <= completed) return &recorder->recordings[i];
-        timeline_wait(device, completed + 1, FOREVER);
-    }
-    return NULL;
-}
-
-bool recorder_begin(Recorder *recorder) {
-    WGPUDevice device = recorder->device;
-    Recording *recording = device->is_lost ? NULL : recorder_find_idle(recorder);
+    Serial completed = device->timeline->completed;
+    Recording *recording = recorder->recordings;
+    while (recording->serial > completed)
+        if (++recording == recorder->recordings + MAX_RECORDINGS) return;
     VkCommandBufferBeginInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
     };
-    if (!recording || !vulkan_require(device, recording_prepare(device, recording)) ||
-        !vulkan_require(device, recorder->vk->BeginCommandBuffer(recording->commands, &info)))
-        return false;
+    if (vulkan_require(device, recording_prepare(device, recording)) &&
+        vulkan_require(device, recorder->vk->BeginCommandBuffer(recording->commands, &info)))
+        recorder->next = recording;
+}
+
+bool recorder_begin(Recorder *recorder) {
+    WGPUDevice device = recorder->device;
+    if (device->is_lost) return false;
+    Serial completed = timeline_poll(device);
+    while (!recorder->next) {
+        if (device->failure) return false;
+        recorder_prepare_next(recorder);
+        if (!recorder->next) timeline_wait(device, ++completed, FOREVER);
+    }
     if (device->timeline->completed == device->timeline->begun)
         barrier_begin_idle(&recorder->barriers);
-    recording->serial = ++device->timeline->begun;
-    recorder->commands = recording->commands;
+    recorder->next->serial = ++device->timeline->begun;
+    recorder->commands = recorder->next->commands;
+    recorder->next = NULL;
     return true;
 }
 
@@ -144,6 +150,9 @@ bool recorder_submit(Recorder *recorder) {
         recorder->is_deferred = true;
     else
         recorder_flush(recorder);
+    // Done now, this overlaps the GPU's work instead of delaying the next.
+    if (!recorder->commands && !recorder->next && !device->failure && !device->is_lost)
+        recorder_prepare_next(recorder);
     return recorder->is_deferred;
 }
 

@@ -23,6 +23,7 @@ typedef struct Recorder {
     VkQueue queue;
     VkCommandBuffer commands; // null when no recording is open
     Recording recordings[MAX_RECORDINGS];
+    Recording *next; // begun and still empty, or NULL
 
     // Of the open recording.
     uint64_t work;           // roughly, in draws
@@ -39,6 +40,7 @@ typedef struct Recorder {
     // See src/vulkan/descriptor.c.
     uint32_t set_generation, set_limit;
     _Atomic uint32_t set_count;
+    uint64_t sets_written, next_set_review; // the count is since the last review
 } Recorder;
 
 // What operations add to `work`, and the amount that is worth a submission of its own.

@@ -69,6 +69,43 @@ TEST(large_writes_arrive_whole) {
     test_free(words);
 }
 
+// Threads share the packing, in parts that start in the middle of rows and images.
+TEST(a_large_write_leaves_out_the_gaps_between_rows_and_images) {
+    enum { WIDTH = 61, HEIGHT = 301, DEPTH = 70, ROW_WORDS = 67, IMAGE_ROWS = 305, SKIPPED = 3 };
+    size_t count = SKIPPED + ROW_WORDS * IMAGE_ROWS * DEPTH;
+    uint32_t *words = counting_words(count);
+    const WGPUExtent3D size = {WIDTH, HEIGHT, DEPTH};
+    WGPUTexture texture = make_volume(RGBA, WGPUTextureDimension_3D, size, 1);
+    wgpuQueueWriteTexture(queue, AT(texture, 0, 0), words, count * 4,
+                          &(WGPUTexelCopyBufferLayout){SKIPPED * 4, ROW_WORDS * 4, IMAGE_ROWS},
+                          &size);
+    const uint32_t *texels = read_region(AT(texture, 0, 0), &size, HEIGHT);
+    for (uint32_t z = 0; z < DEPTH; z++)
+        for (uint32_t y = 0; y < HEIGHT; y++)
+            assert_memory_equal(texels + (z * HEIGHT + y) * 64,
+                                words + SKIPPED + (z * IMAGE_ROWS + y) * ROW_WORDS, WIDTH * 4);
+    test_free(words);
+}
+
+TEST(rows_may_be_two_gibibytes_apart) {
+    const uint32_t stride = 1U << 31, rows[] = {11, 22};
+    WGPULimits limits = WGPU_LIMITS_INIT;
+    limits.maxBufferSize = stride + 256ULL;
+    require_device(&(WGPUDeviceDescriptor){.requiredLimits = &limits});
+    WGPUTexelCopyBufferInfo apart = {{0, stride, 2}, make_buffer("", 0, stride + 256ULL, NULL)};
+    WGPUTexture from = make_texture(RGBA, 0, 1, 2), to = make_texture(RGBA, 0, 1, 2);
+    WGPUBuffer second = make_buffer("", 0, 4, NULL);
+    wgpuQueueWriteTexture(queue, AT(from, 0, 0), rows, 8, &(WGPUTexelCopyBufferLayout){0, 4, 2},
+                          SIZE(1, 2, 1));
+    WGPUCommandEncoder encoder = make_encoder();
+    wgpuCommandEncoderCopyTextureToBuffer(encoder, AT(from, 0, 0), &apart, SIZE(1, 2, 1));
+    wgpuCommandEncoderCopyBufferToTexture(encoder, &apart, AT(to, 0, 0), SIZE(1, 2, 1));
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, apart.buffer, stride, second, 0, 4);
+    submit(encoder);
+    assert_memory_equal(read_texture(to), rows, sizeof rows);
+    expect_words(second, 22);
+}
+
 TEST(what_is_not_written_is_zero) {
     for (int round = 0; round < 2; round++) {
         // The second round gets the memory that the first has filled.
@@ -228,6 +265,7 @@ TEST(bad_texel_copies) {
 }
 
 RUN_TESTS(CASE(later_writes_win), CASE(large_writes_arrive_whole),
-          CASE(what_is_not_written_is_zero), CASE(layers_and_slices),
-          CASE(a_long_copy_between_arrays), CASE(compressed_blocks_may_overhang),
-          CASE(bad_buffer_copies), CASE(bad_texel_copies))
+          CASE(a_large_write_leaves_out_the_gaps_between_rows_and_images),
+          CASE(rows_may_be_two_gibibytes_apart), CASE(what_is_not_written_is_zero),
+          CASE(layers_and_slices), CASE(a_long_copy_between_arrays),
+          CASE(compressed_blocks_may_overhang), CASE(bad_buffer_copies), CASE(bad_texel_copies))

@@ -110,11 +110,15 @@ static void use_device(WGPUDevice next) {
     queue = next ? wgpuDeviceGetQueue(next) : NULL;
 }
 
-void require_feature(WGPUFeatureName feature) {
-    WGPUDevice next = request_device(
-        &(WGPUDeviceDescriptor){.requiredFeatureCount = 1, .requiredFeatures = &feature});
+void require_device(const WGPUDeviceDescriptor *descriptor) {
+    WGPUDevice next = request_device(descriptor);
     if (!next) skip();
     use_device(next);
+}
+
+void require_feature(WGPUFeatureName feature) {
+    require_device(
+        &(WGPUDeviceDescriptor){.requiredFeatureCount = 1, .requiredFeatures = &feature});
 }
 
 int harness_set_up(void **state) {

@@ -50,7 +50,8 @@ void expect_message(bool is_log, const char *file, int line, const char *const *
 // The caller releases these two. A NULL descriptor gives a device whose errors the harness sees.
 WGPUAdapter request_adapter(void);
 WGPUDevice request_device(const WGPUDeviceDescriptor *descriptor);
-// Replaces `device` with one that has the feature, or skips the test.
+// These replace `device` with one that has what is asked for, or skip the test.
+void require_device(const WGPUDeviceDescriptor *descriptor);
 void require_feature(WGPUFeatureName feature);
 void await(WGPUFuture future);
 void await_queue(void);

@@ -130,6 +130,27 @@ TEST(a_hundred_thousand_groups_are_alive_and_drawn_in_one_pass) {
     expect_growth_below(start, 512);
 }
 
+TEST(idle_descriptor_sets_go_back_to_the_driver) {
+    enum { COUNT = 3000 };
+    WGPUComputePipeline pipeline = pipeline_warm_up();
+    WGPUBindGroupLayout layout = layout_of(pipeline, 0);
+    WGPUBindGroup groups[COUNT], survivor = keep(group_create(layout, 1));
+    for (uint32_t i = 0; i < COUNT; i++)
+        submit_dispatch(pipeline, groups[i] = group_create(layout, i));
+    assert_true(sheaf_device_get_statistics(device).descriptor_sets >= COUNT);
+    // Released groups are kept whole, until the program releases one of their resources.
+    wgpuBufferAddRef(steps);
+    for (uint32_t i = 0; i < COUNT; i++) wgpuBindGroupRelease(groups[i]);
+    wgpuBufferRelease(steps);
+    uint32_t before = read_buffer(sums)[0], frames = 0;
+    for (; sheaf_device_get_statistics(device).descriptor_sets > 1 && frames < 100; frames++) {
+        submit_dispatch(pipeline, survivor);
+        usleep(100000);
+    }
+    assert_int_equal(sheaf_device_get_statistics(device).descriptor_sets, 1);
+    expect_words(sums, before + frames);
+}
+
 TEST(a_hundred_thousand_submits_do_not_pile_up) {
     WGPUComputePipeline pipeline = pipeline_warm_up();
     WGPUBindGroup group = keep(group_create(layout_of(pipeline, 0), 1));
@@ -277,6 +298,7 @@ __attribute__((constructor)) static void layer_turn_off(void) {
 
 RUN_TESTS(CASE(a_million_groups_are_created_and_dropped),
           CASE(a_hundred_thousand_groups_are_alive_and_drawn_in_one_pass),
+          CASE(idle_descriptor_sets_go_back_to_the_driver),
           CASE(a_hundred_thousand_submits_do_not_pile_up), CASE(a_million_writes_do_not_pile_up),
           CASE(a_million_writes_in_disguise_do_not_pile_up),
           CASE(buffers_that_are_dropped_with_no_submit_do_not_pile_up),
