@@ -1,15 +1,17 @@
 set(SHEAF_DAWN "" CACHE PATH "A folder with Dawn's webgpu.h and shared library, to compare with")
 set(SHEAF_WGPU_NATIVE "" CACHE PATH "The same for wgpu-native")
 
-add_library(bench_support OBJECT jobs.c measure.c)
+add_library(bench_support OBJECT jobs.c measure.c profile.c)
 target_include_directories(bench_support PUBLIC .)
-target_link_libraries(bench_support PUBLIC m Threads::Threads)
+target_link_libraries(bench_support PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
 
 function(add_workloads name library)
     add_executable(bench_${name} binding.c draws.c objects.c scene.c shaders.c transfers.c
                                  ../examples/gpu.c)
     set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
     target_include_directories(bench_${name} PRIVATE ../examples)
+    target_compile_definitions(bench_${name} PRIVATE
+                               SHADER_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/shaders")
     target_link_libraries(bench_${name} PRIVATE bench_support ${library})
 endfunction()
 

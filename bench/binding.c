@@ -116,7 +116,7 @@ static void dispatches(Run *run) {
     uint32_t group_count = is_chain ? 2 : run->size, buffer_count = is_chain ? 2 : run->size + 1;
     WGPUBindGroupLayout layout = layout_new("rw", WGPUShaderStage_Compute);
     WGPUComputePipeline pipeline = compute_pipeline_keep(
-        compute_pipeline_create(pipeline_layout_new(&layout, 1), step_shader));
+        compute_pipeline_create(pipeline_layout_new(&layout, 1), step_shader, "main"));
     WGPUBuffer readback = buffer_new(WGPUBufferUsage_MapRead, NULL, buffer_count * 4);
 
     uint32_t *values = scratch(buffer_count, sizeof *values);

@@ -1,6 +1,8 @@
 // Prints one line of JSON for each workload and size. run.js reads them.
 #include "measure.h"
 
+#include "profile.h"
+
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -20,6 +22,7 @@ typedef struct Kept {
 double startup_nanoseconds;
 char **shader_paths;
 static double budget_nanoseconds = 0.15e9;
+static bool is_profiled;
 static const char *current_name = "start";
 static Kept *newest_kept;
 
@@ -72,20 +75,24 @@ bool run_next_frame(Run *run) {
                       now - run->first_start >= budget_nanoseconds;
     if (has_enough || run->frame == FRAME_LIMIT) return false;
     run->frame++;
+    run->is_measured = run->frame > WARM_UP_FRAMES;
     run_restart_clock(run);
     return true;
 }
 
 void run_restart_clock(Run *run) {
+    if (run->is_measured) profile_phase = PHASE_CALLING;
     run->process_start = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     run->start = clock_read(CLOCK_MONOTONIC);
 }
 
 void run_mark_submitted(Run *run) {
+    if (run->is_measured) profile_phase = PHASE_WAITING;
     run->caller[run->frame] = clock_read(CLOCK_MONOTONIC) - run->start;
 }
 
 void run_mark_read(Run *run) {
+    profile_phase = PHASE_UNTIMED;
     run->total[run->frame] = clock_read(CLOCK_MONOTONIC) - run->start;
     run->process[run->frame] = clock_read(CLOCK_PROCESS_CPUTIME_ID) - run->process_start;
 }
@@ -112,9 +119,12 @@ static void workload_run(const Workload *workload, uint32_t size) {
     run->operations = run->size = size;
     run->variant = workload->variant;
     current_name = workload->name;
+    if (is_profiled) profile_start();
     workload->function(run);
     printf("{\"workload\":\"%s\",\"size\":%u,", workload->name, size);
-    if (run->unit)
+    if (is_profiled)
+        printf("\"own\":%.2f}\n", profile_stop());
+    else if (run->unit)
         printf("\"unit\":\"%s\",\"total\":%.2f}\n", run->unit, run->total[0]);
     else
         printf("\"unit\":\"ns\",\"total\":%.2f,\"caller\":%.2f,\"process\":%.2f}\n",
@@ -161,17 +171,22 @@ int main(int argc, char **argv) {
     while (end < argc && strcmp(argv[end], "--")) end++;
     shader_paths = argv + end + (end < argc);
 
-    static const struct option options[] = {
-        {"list", no_argument, NULL, 'l'}, {"seconds", required_argument, NULL, 's'}, {0}};
+    static const struct option options[] = {{"list", no_argument, NULL, 'l'},
+                                            {"profile", no_argument, NULL, 'p'},
+                                            {"seconds", required_argument, NULL, 's'},
+                                            {0}};
     int option;
-    while ((option = getopt_long(end, argv, "", options, NULL)) == 's')
-        budget_nanoseconds = strtod(optarg, NULL) * 1e9;
+    while ((option = getopt_long(end, argv, "", options, NULL)) == 's' || option == 'p') {
+        if (option == 's') budget_nanoseconds = strtod(optarg, NULL) * 1e9;
+        is_profiled |= option == 'p';
+    }
     if (option == 'l') {
         workloads_list();
         return 0;
     }
     if (option != -1 || optind == end) {
-        fprintf(stderr, "Usage: %s --list | [--seconds S] NAME[/SIZE]... [-- SHADER...]\n",
+        fprintf(stderr,
+                "Usage: %s --list | [--profile] [--seconds S] NAME[/SIZE]... [-- SHADER...]\n",
                 argv[0]);
         return 2;
     }

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t size, variant; // the workload's
     uint64_t operations;    // in each frame; `size` unless the workload changes it
     uint32_t frame;         // counts from 1
+    bool is_measured;       // the warm-up is over
     const char *unit;
     double first_start, start, process_start;
     double caller[FRAME_LIMIT + 1], total[FRAME_LIMIT + 1], process[FRAME_LIMIT + 1];

@@ -100,7 +100,7 @@ enum { PER_BUFFER, PER_GROUP, AFTER_BURST };
 // Every buffer is written and every group drawn, in case an implementation allocates late. Small
 // batches keep command memory out of the figure.
 static void memory(Run *run) {
-    enum { BATCH = 100 };
+    enum { BATCH = 100, REST_STEPS = 6, REST_STEP_MICROSECONDS = 250000 };
     Scene *scene = scene_new("uu", (DrawShader){0});
     // One batch comes first, so that what is set up only once is not counted.
     WGPUBindGroup first =
@@ -127,6 +127,11 @@ static void memory(Run *run) {
     for (uint32_t i = 0; i < run->size; i++) {
         wgpuBindGroupRelease(groups[i]);
         wgpuBufferRelease(buffers[i]);
+    }
+    // Implementations may keep what they could reuse for a moment.
+    for (int i = 0; run->variant == AFTER_BURST && i < REST_STEPS; i++) {
+        resident_bytes_at_rest(scene, first);
+        usleep(REST_STEP_MICROSECONDS);
     }
     const double figures[] = {
         [PER_BUFFER] = (with_buffers - at_start) / run->size,

@@ -1,7 +1,7 @@
 // Turns samples into rows with ratios and targets, and rows into Markdown tables.
 
 /**
- * @typedef {{total: number, caller?: number, process?: number}} Figures
+ * @typedef {{total: number, caller?: number, process?: number, own?: number}} Figures
  * @typedef {{language: string, suite: string, workload: string, size: number, unit: string}} Key
  * @typedef {Key & Figures & {program: string}} Sample
  *
@@ -9,6 +9,7 @@
  * @property {Record<string, Figures>} figures each program's medians
  * @property {number} [ratio] the better peer's total over ours
  * @property {number} [callerRatio]
+ * @property {string} [peer] the better one
  * @property {number} [target] for `ratio`
  * @property {number} [callerTarget]
  * @property {boolean} [met]
@@ -34,6 +35,8 @@ const TARGETS = {
   node: { rebind: [8], churn: [8], update: [10], roundtrip: [1.5] },
 };
 const LEAST_TARGET = 0.95;
+// For a wide row on which the better peer spends most of its time in its own code.
+const ROOMY_TARGET = 2;
 const STARTUP_OVER_FLOOR = 1.05;
 
 const PEERS = ['dawn', 'wgpu-native'];
@@ -55,8 +58,8 @@ function groupBy(items, key) {
 
 /** @param {Sample[]} samples @param {keyof Figures} field */
 function median(samples, field) {
-  const values = samples.map((sample) => sample[field]).sort((a = 0, b = 0) => a - b);
-  return values[values.length >> 1];
+  const values = samples.flatMap((sample) => sample[field] ?? []).sort((a, b) => a - b);
+  return values.at(values.length >> 1);
 }
 
 /** Memory can fall to nothing, hence the floor of 1. @param {Record<string, Figures>} figures @param {keyof Figures} field */
@@ -72,21 +75,38 @@ function rowFrom(samples) {
   const { language, suite, workload, size, unit } = samples[0];
   /** @type {Record<string, Figures>} */
   const figures = {};
-  for (const [program, own] of groupBy(samples, (sample) => sample.program)) {
-    const total = median(own, 'total') ?? NaN;
-    figures[program] = { total, caller: median(own, 'caller'), process: median(own, 'process') };
+  for (const [program, runs] of groupBy(samples, (sample) => sample.program)) {
+    figures[program] = {
+      total: median(runs, 'total') ?? NaN,
+      caller: median(runs, 'caller'),
+      process: median(runs, 'process'),
+      own: median(runs, 'own'),
+    };
   }
   const row = { language, suite, workload, size, unit, figures };
   const [ratio, callerRatio] = [peerRatio(figures, 'total'), peerRatio(figures, 'caller')];
   if (ratio === undefined) return row;
 
+  const [peer] = PEERS.filter((name) => figures[name]).sort(
+    (a, b) => figures[a].total - figures[b].total,
+  );
+  const usual = (figures[peer].own ?? 0) > 0.5 ? ROOMY_TARGET : LEAST_TARGET;
   // Startup's target is set by the floor. It is restated here as a ratio to the peer.
   const [target, callerTarget] =
     workload === 'startup' && figures.vulkan
       ? [(ratio * figures.sheaf.total) / (figures.vulkan.total * STARTUP_OVER_FLOOR)]
-      : (TARGETS[language][workload] ?? [LEAST_TARGET]);
+      : (TARGETS[language][workload] ?? [usual]);
   const met = ratio >= target && (callerRatio ?? 0) >= (callerTarget ?? 0);
-  return { ...row, ratio, callerRatio, target, callerTarget, met };
+  return { ...row, ratio, callerRatio, peer, target, callerTarget, met };
+}
+
+/**
+ * Whether the row's target depends on where this program spends its time.
+ * @param {Row} row @param {{language: string, name: string}} program
+ */
+export function rowNeedsProfile({ language, suite, unit, peer, ratio = Infinity }, program) {
+  const canProfile = language === 'c' && program.language === 'c' && unit === 'ns';
+  return canProfile && suite === 'wide' && peer === program.name && ratio < ROOMY_TARGET;
 }
 
 /** Rows come grouped by language and suite. @param {Sample[]} samples */
@@ -112,7 +132,7 @@ const withCaller = (first, second, format) => (second ? `${first} (${format(seco
 
 /** @param {Row} row @param {string[]} programs */
 function cells(
-  { workload, size, unit, figures, ratio, callerRatio, target, callerTarget, met },
+  { workload, size, unit, figures, ratio, callerRatio, peer = '', target, callerTarget, met },
   programs,
 ) {
   const least = Math.min(...Object.values(figures).map(({ total }) => total));
@@ -121,6 +141,7 @@ function cells(
   /** @param {number} value */
   const scaled = (value) => round(value / 1000 ** step);
   const process = figures.sheaf?.process;
+  const share = figures[peer]?.own;
   return [
     workload,
     size.toLocaleString('en-US'),
@@ -130,6 +151,7 @@ function cells(
       .map((own) => (own ? withCaller(scaled(own.total), own.caller, scaled) : '')),
     process ? scaled(process) : '',
     ratio ? withCaller(times(ratio), callerRatio, times) : '',
+    share === undefined ? '' : `${Math.round(share * 100)}%`,
     target ? withCaller(times(target), callerTarget, times) : '',
     met === undefined ? '' : met ? 'yes' : 'NO',
   ];
@@ -161,6 +183,7 @@ export function tables(rows) {
     ...Object.values(TITLES),
     'Sheaf CPU',
     'ratio',
+    'own code',
     'target',
     'met',
   ];

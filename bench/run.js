@@ -8,7 +8,7 @@ import { cpus } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseOptions, root, run } from '../tools/commands.js';
 import { chart } from './chart.js';
-import { summarize, tables } from './report.js';
+import { rowNeedsProfile, summarize, tables } from './report.js';
 
 /**
  * @typedef {{workload: string, size?: number, suite: string, ownProcess?: boolean}} Job
@@ -17,7 +17,7 @@ import { summarize, tables } from './report.js';
 
 const USAGE = `Usage: ./run bench [OPTION...] [NAME...]
 
-A NAME is a suite (binding, creation, wide), a workload, or WORKLOAD/SIZE. With none, the binding
+A NAME is a suite (binding, creation, wide, engines), a workload, or WORKLOAD/SIZE. With none, the binding
 and creation suites run; "all" runs everything.
 
   --list               list the workloads
@@ -25,6 +25,7 @@ and creation suites run; "all" runs everything.
   --wgpu-native DIR    the same for wgpu-native                                 $SHEAF_WGPU_NATIVE
   --dawn-node FILE     index.js of the npm package "webgpu"                     $SHEAF_DAWN_NODE
   --shaders DIR        the .wgsl files for the shader-modules workload          $SHEAF_SHADERS
+  --engines DIR        the jobs of the engines suite                            $SHEAF_ENGINES
   --only LIST          some of: sheaf,dawn,wgpu-native,vulkan
   --language c|node    only that language
   --small              only the smallest size of each workload
@@ -38,6 +39,7 @@ const { values: options, positionals } = parseOptions(USAGE, {
   'wgpu-native': { type: 'string' },
   'dawn-node': { type: 'string' },
   shaders: { type: 'string' },
+  engines: { type: 'string' },
   only: { type: 'string' },
   language: { type: 'string' },
   small: { type: 'boolean' },
@@ -54,7 +56,7 @@ function refuse(message) {
   process.exit(2);
 }
 
-/** @param {'dawn' | 'wgpu-native' | 'dawn-node' | 'shaders'} option */
+/** @param {'dawn' | 'wgpu-native' | 'dawn-node' | 'shaders' | 'engines'} option */
 function pathOption(option) {
   const variable = `SHEAF_${option.toUpperCase().replace('-', '_')}`;
   const given = options[option] ?? process.env[variable];
@@ -72,15 +74,13 @@ function findPrograms() {
   const programs = ['sheaf', 'dawn', 'wgpu-native', 'vulkan']
     .map((name) => ({ language: 'c', name, command: [join(built, name)] }))
     .filter(({ command }) => existsSync(command[0]));
-  const script = join(root, 'bench/node/main.js');
+  const engines = pathOption('engines').path;
+  const scripts = [['main.js'], ...(engines ? [['engines.js', '--folder', engines]] : [])];
   const providers = { sheaf: join(root, 'node/index.js'), dawn: pathOption('dawn-node').path };
-  for (const [name, path] of Object.entries(providers)) {
-    if (path && existsSync(script))
-      programs.push({
-        language: 'node',
-        name,
-        command: [process.execPath, script, '--provider', path],
-      });
+  for (const [script, ...args] of scripts) {
+    const command = [process.execPath, join(root, 'bench/node', script), ...args, '--provider'];
+    for (const [name, path] of Object.entries(providers))
+      if (path) programs.push({ language: 'node', name, command: [...command, path] });
   }
   return programs.filter(
     ({ language, name }) =>
@@ -135,12 +135,15 @@ function noteAdapter(name) {
   if (!adapters.has(key)) adapters.set(key, name);
 }
 
-/** Runs jobs in one process. One that fails costs only itself. @param {Program} program @param {Job[]} jobs */
-function measure(program, jobs) {
+/**
+ * Runs jobs in one process. One that fails costs only itself.
+ * @param {Program} program @param {Job[]} jobs @param {string[]} flags
+ */
+function measure(program, jobs, flags = []) {
   if (!jobs.length) return;
   const files = program.language === 'c' ? ['--', ...shaders] : [];
-  const seconds = ['--seconds', options.seconds ?? '0.15'];
-  const { lines, failure } = execute(program, [...seconds, ...jobs.map(request), ...files]);
+  const settings = [...flags, '--seconds', options.seconds ?? '0.15'];
+  const { lines, failure } = execute(program, [...settings, ...jobs.map(request), ...files]);
   for (const line of lines) {
     const job = jobs.find(({ workload }) => workload === line.workload);
     if (job)
@@ -158,7 +161,7 @@ function measure(program, jobs) {
   );
   const place = failed < 0 ? 'at exit' : request(jobs[failed]);
   failures.push(`${program.name} (${program.language}) ${place}: ${failure.slice(0, 1000)}`);
-  if (failed >= 0 && lines.length) measure(program, jobs.slice(failed + 1));
+  if (failed >= 0 && lines.length) measure(program, jobs.slice(failed + 1), flags);
 }
 
 const plans = findPrograms().map((program) => {
@@ -193,6 +196,12 @@ for (let round = 0; round < Number(options.runs ?? 3); round++) {
     );
     for (const job of due) if (job.ownProcess) measure(program, [job]);
   }
+}
+
+// Sampling disturbs the timing, so it is a run of its own.
+for (const { program } of plans) {
+  const jobs = summarize(samples).filter((row) => rowNeedsProfile(row, program));
+  measure(program, jobs, ['--profile']);
 }
 
 const rows = summarize(samples);

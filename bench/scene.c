@@ -205,10 +205,11 @@ void scene_draw_frame(Scene *scene, Run *run, const WGPUBindGroup *groups, uint3
     scene_end_frame(scene, run);
 }
 
-WGPUComputePipeline compute_pipeline_create(WGPUPipelineLayout layout, const char *code) {
+WGPUComputePipeline compute_pipeline_create(WGPUPipelineLayout layout, const char *code,
+                                            const char *entry_point) {
     WGPUComputePipelineDescriptor descriptor = {
         .layout = layout,
-        .compute = {.module = gpu_create_shader(&gpu, code), .entryPoint = STRING("main")},
+        .compute = {.module = gpu_create_shader(&gpu, code), .entryPoint = STRING(entry_point)},
     };
     WGPUComputePipeline pipeline = wgpuDeviceCreateComputePipeline(gpu.device, &descriptor);
     wgpuShaderModuleRelease(descriptor.compute.module);

@@ -83,7 +83,8 @@ static inline void pass_draw_group(WGPURenderPassEncoder pass, WGPUBindGroup gro
 
 // Computing
 
-WGPUComputePipeline compute_pipeline_create(WGPUPipelineLayout layout, const char *code);
+WGPUComputePipeline compute_pipeline_create(WGPUPipelineLayout layout, const char *code,
+                                            const char *entry_point);
 WGPUComputePassEncoder compute_begin(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline);
 void compute_dispatch(WGPUComputePassEncoder pass, WGPUBindGroup group, uint32_t x, uint32_t y);
 void compute_end(WGPUComputePassEncoder pass);

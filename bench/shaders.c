@@ -1,6 +1,7 @@
 // The compiler: how fast it checks WGSL, how soon a pipeline draws, and how fast its code runs.
 #include "scene.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,7 +102,7 @@ static void compute_pipelines(Run *run) {
     while (run_next_frame(run)) {
         value = scramble_write(stpcpy(text, entry_point), run, value);
         run_restart_clock(run);
-        WGPUComputePipeline pipeline = compute_pipeline_create(pipeline_layout, text);
+        WGPUComputePipeline pipeline = compute_pipeline_create(pipeline_layout, text, "main");
         WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
         WGPUComputePassEncoder pass = compute_begin(encoder, pipeline);
         compute_dispatch(pass, group, 1, 1);
@@ -115,27 +116,12 @@ static void compute_pipelines(Run *run) {
 
 enum { REPEATS = 4 };
 
-static const char matrix_shader[] =
-    "@group(0) @binding(0) var<storage> left: array<f32>;\n"
-    "@group(0) @binding(1) var<storage> right: array<f32>;\n"
-    "@group(0) @binding(2) var<storage, read_write> product: array<f32>;\n"
-    "var<workgroup> left_tile: array<array<f32, 16>, 16>;\n"
-    "var<workgroup> right_tile: array<array<f32, 16>, 16>;\n"
-    "@compute @workgroup_size(16, 16) fn main(@builtin(global_invocation_id) id: vec3u,\n"
-    "        @builtin(local_invocation_id) local: vec3u, @builtin(num_workgroups) tiles: vec3u) {\n"
-    "    let side = tiles.x * 16;\n"
-    "    var sum = 0.0;\n"
-    "    for (var start = 0u; start < side; start += 16) {\n"
-    "        left_tile[local.y][local.x] = left[id.y * side + start + local.x];\n"
-    "        right_tile[local.y][local.x] = right[(start + local.y) * side + id.x];\n"
-    "        workgroupBarrier();\n"
-    "        for (var k = 0u; k < 16; k++) {\n"
-    "            sum += left_tile[local.y][k] * right_tile[k][local.x];\n"
-    "        }\n"
-    "        workgroupBarrier();\n"
-    "    }\n"
-    "    product[id.y * side + id.x] = sum;\n"
-    "}\n";
+// `file` is in bench/shaders, which the Node workloads read too.
+static const char *shader_load(const char *file) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", SHADER_FOLDER, file);
+    return source_load(path, &(size_t){0});
+}
 
 // The entries are small whole numbers, so the product is exact.
 static void matrix_product(Run *run) {
@@ -143,8 +129,8 @@ static void matrix_product(Run *run) {
     float *left = scratch(count, 4), *right = scratch(count, 4), *product = scratch(count, 4);
     for (uint32_t i = 0; i < count; i++) left[i] = hash(i) % 8, right[i] = hash(~i) % 8;
     WGPUBindGroupLayout layout = layout_new("rrw", WGPUShaderStage_Compute);
-    WGPUComputePipeline pipeline = compute_pipeline_keep(
-        compute_pipeline_create(pipeline_layout_new(&layout, 1), matrix_shader));
+    WGPUComputePipeline pipeline = compute_pipeline_keep(compute_pipeline_create(
+        pipeline_layout_new(&layout, 1), shader_load("matrix-product.wgsl"), "main"));
     WGPUBuffer output = storage_new(NULL, count * 4);
     void *resources[] = {storage_new(left, count * 4), storage_new(right, count * 4), output};
     WGPUBindGroup group = group_keep(group_create(layout, "rrw", resources));
@@ -171,31 +157,6 @@ static void matrix_product(Run *run) {
     }
 }
 
-#define SCAN_HEAD                                                                  \
-    "@group(0) @binding(0) var<storage, read_write> values: array<u32>;\n"         \
-    "@group(0) @binding(1) var<storage, read_write> totals: array<u32>;\n"         \
-    "var<workgroup> tile: array<u32, 256>;\n"                                      \
-    "@compute @workgroup_size(256) fn main(@builtin(workgroup_id) group: vec3u,\n" \
-    "        @builtin(local_invocation_index) lane: u32) {\n"                      \
-    "    let index = group.x * 256 + lane;\n"                                      \
-    "    let inside = index < arrayLength(&values);\n"
-
-static const char scan_shader[] =
-    SCAN_HEAD "    var sum = select(0, values[index], inside);\n"
-              "    for (var distance = 1u; distance < 256; distance *= 2) {\n"
-              "        tile[lane] = sum;\n"
-              "        workgroupBarrier();\n"
-              "        if lane >= distance { sum += tile[lane - distance]; }\n"
-              "        workgroupBarrier();\n"
-              "    }\n"
-              "    if inside { values[index] = sum; }\n"
-              "    if lane == 255 { totals[group.x] = sum; }\n"
-              "}\n";
-
-static const char spread_shader[] =
-    SCAN_HEAD "    if inside && group.x > 0 { values[index] += totals[group.x - 1]; }\n"
-              "}\n";
-
 // In place, in three levels of 256: scans each level's tiles, then spreads the totals back down.
 static void prefix_sum(Run *run) {
     enum { LEVELS = 3 };
@@ -203,9 +164,10 @@ static void prefix_sum(Run *run) {
     for (uint32_t i = 0; i < run->size; i++) values[i] = hash(i);
     WGPUBindGroupLayout layout = layout_new("ww", WGPUShaderStage_Compute);
     WGPUPipelineLayout both = pipeline_layout_new(&layout, 1);
-    WGPUComputePipeline scan = compute_pipeline_keep(compute_pipeline_create(both, scan_shader));
+    const char *code = shader_load("prefix-sum.wgsl");
+    WGPUComputePipeline scan = compute_pipeline_keep(compute_pipeline_create(both, code, "scan"));
     WGPUComputePipeline spread =
-        compute_pipeline_keep(compute_pipeline_create(both, spread_shader));
+        compute_pipeline_keep(compute_pipeline_create(both, code, "spread"));
     WGPUBuffer readback = buffer_new(WGPUBufferUsage_MapRead, NULL, 4);
     void *levels[LEVELS + 1] = {storage_new(values, run->size * 4)};
     WGPUBindGroup groups[LEVELS];
@@ -236,21 +198,6 @@ static void prefix_sum(Run *run) {
 
 enum { LIGHTS = 64 };
 
-static const char lighting_shader[] =
-    "@group(0) @binding(0) var<uniform> lights: array<vec4f, 64>;\n"
-    "@vertex fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {\n"
-    "    return vec4f(vec2f(vec2u(index & 1, index >> 1)) * 4 - 1, 0, 1);\n"
-    "}\n"
-    "@fragment fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {\n"
-    "    var sum = vec2f();\n"
-    "    for (var i = 0; i < 64; i++) {\n"
-    "        let ray = lights[i].xyz - vec3f(position.xy, 0);\n"
-    "        let diffuse = normalize(ray).z;\n"
-    "        sum += vec2f(diffuse, pow(diffuse, lights[i].w));\n"
-    "    }\n"
-    "    return vec4f(sum / 64, 0, 1);\n"
-    "}\n";
-
 static void lighting_check(const uint8_t *texel, float (*lights)[4], uint32_t x, uint32_t y) {
     double sum[2] = {0};
     for (int i = 0; i < LIGHTS; i++) {
@@ -270,7 +217,7 @@ static void heavy_fragment(Run *run) {
     for (uint32_t i = 0; i < LIGHTS; i++)
         memcpy(lights[i], (float[]){hash(i) % side, hash(~i) % side, side * 0.5f, 2 + i % 7}, 16);
     WGPURenderPipeline pipeline =
-        render_pipeline_keep(gpu_create_pipeline(&gpu, lighting_shader, NULL));
+        render_pipeline_keep(gpu_create_pipeline(&gpu, shader_load("heavy-fragment.wgsl"), NULL));
     WGPUBindGroup group = group_keep(
         group_create(layout_keep(wgpuRenderPipelineGetBindGroupLayout(pipeline, 0)), "u",
                      (void *[]){buffer_new(WGPUBufferUsage_Uniform, lights, sizeof lights)}));

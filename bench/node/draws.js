@@ -1,5 +1,5 @@
 // The drawing workloads. Each does what the C workload of its name does.
-import { Scene, bufferOf, drawGroups, hash, itemOf, times } from './scene.js';
+import { Scene, bufferOf, drawGroups, groupOf, hash, itemOf, scrambleOf, times } from './scene.js';
 
 /** @import { Run, Workload } from './measure.js' */
 
@@ -139,10 +139,7 @@ function largeGroups(run) {
       choices.map((choice) => itemOf(choice, 1)),
     );
     const buffers = [item, scene.shared, ...choices.map((choice) => pool[choice])];
-    return run.device.createBindGroup({
-      layout: scene.layouts[0],
-      entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
-    });
+    return groupOf(run.device, scene.layouts[0], buffers);
   });
   return scene.drawFrames((pass) => drawGroups(pass, groups));
 }
@@ -160,12 +157,9 @@ function fourGroups(run) {
     'every4 + every32 + every1024',
   );
   const groups = scene.itemBuffers(run.size).map((item) => scene.createGroup(item));
-  const pool = scene.itemBuffers(POOL, 1).map((buffer) =>
-    run.device.createBindGroup({
-      layout: scene.layouts[1],
-      entries: [{ binding: 0, resource: { buffer } }],
-    }),
-  );
+  const pool = scene
+    .itemBuffers(POOL, 1)
+    .map((buffer) => groupOf(run.device, scene.layouts[1], [buffer]));
   for (let i = 0; i < run.size; i++)
     scene.expectDraw(
       itemOf(i),
@@ -201,16 +195,12 @@ async function renderPipeline(run) {
   const { scene, groups } = prepare(run, 1);
   run.operations = 1;
   while (run.nextFrame()) {
-    const factors = times(run.size, (i) => (hash(run.frame * 1009 + i) | 1) >>> 0);
-    const steps = factors.map((factor, i) => `x = (x ^ (x >> 13)) * ${factor}u + ${i + 1};`);
-    const code = `fn scramble(seed: u32) -> u32 { var x = seed;\n${steps.join('\n')}\nreturn x; }`;
-    const result =
-      factors.reduce((x, factor, i) => Math.imul(x ^ (x >>> 13), factor) + i + 1, itemOf(0)[1]) >>>
-      29;
+    const scramble = scrambleOf(run, itemOf(0)[1]);
+    const result = scramble.result >>> 29;
     scene.expected.fill(0);
     scene.expectDraw(itemOf(0), [[0, result, result, result]]);
     run.restartClock();
-    scene.pipeline = scene.createPipeline(code, 'vec4u(scramble(item.y) >> 29)');
+    scene.pipeline = scene.createPipeline(scramble.code, 'vec4u(scramble(item.y) >> 29)');
     await scene.drawFrame((pass) => drawGroups(pass, groups));
   }
 }

@@ -4,7 +4,9 @@ import { pathToFileURL } from 'node:url';
 import { parseOptions, root } from '../../tools/commands.js';
 import { drawWorkloads } from './draws.js';
 import { Run } from './measure.js';
+import { memoryWorkloads } from './memory.js';
 import { resourceWorkloads } from './resources.js';
+import { shaderWorkloads } from './shaders.js';
 
 const { values: options, positionals } = parseOptions(
   `Usage: node bench/node/main.js [--provider FILE] [--seconds S] [--list] NAME[/SIZE]...
@@ -16,7 +18,7 @@ FILE is a module that exports create and globals, and is this package by default
     list: { type: 'boolean' },
   },
 );
-const workloads = [...drawWorkloads, ...resourceWorkloads];
+const workloads = [...drawWorkloads, ...resourceWorkloads, ...shaderWorkloads, ...memoryWorkloads];
 
 if (options.list) {
   for (const { name, suite = 'wide', sizes } of workloads) {

@@ -15,6 +15,8 @@ const processMilliseconds = () => {
 export class Run {
   /** Counts from 1. */
   frame = 0;
+  /** Reported in place of the frames' figures. @type {number | undefined} */
+  bytes;
   /** @type {{total: number, caller: number, process: number}[]} */
   #frames = [];
   #isWarm = false;
@@ -67,6 +69,7 @@ export class Run {
 
   /** Medians for one operation. `mean` also shows the collections that few frames meet. */
   figures() {
+    if (this.bytes !== undefined) return { unit: 'bytes', total: this.bytes };
     const scaled = (/** @type {number} */ milliseconds) =>
       Math.round((milliseconds * 1e7) / this.operations) / 10;
     const median = (/** @type {'total'|'caller'|'process'} */ key) =>

@@ -1,6 +1,6 @@
 // Creating objects, moving bytes and dispatching. Each does what the C workload of its name does.
 import { expectEqual } from './measure.js';
-import { bufferOf, hash, layoutOf, readbackOf, times } from './scene.js';
+import { bufferOf, groupOf, hash, layoutOf, readbackOf, times, wordReader } from './scene.js';
 
 /** @import { Run, Workload } from './measure.js' */
 
@@ -9,18 +9,6 @@ function textureOf(device, side) {
   const usage =
     GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST | GPUTextureUsage.COPY_SRC;
   return device.createTexture({ size: [side, side], format: 'rgba8unorm', usage });
-}
-
-/** Returns a function that ends a frame by reading one word of a buffer. @param {Run} run */
-function wordReader(run) {
-  const readback = readbackOf(run.device, 4);
-  const word = new Uint32Array(1);
-  /** @param {GPUBuffer} source @param {number} index @param {number} expected */
-  return async (source, index, expected, encoder = run.device.createCommandEncoder()) => {
-    encoder.copyBufferToBuffer(source, index * 4, readback, 0, 4);
-    await run.finishFrame(encoder, readback, word);
-    expectEqual(word[0], expected, 'the word read back');
-  };
 }
 
 /**
@@ -123,13 +111,7 @@ async function chain(run) {
     bufferOf(device, GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC, values.slice(i, i + 1)),
   );
   const groups = times(2, (i) =>
-    device.createBindGroup({
-      layout: pipeline.getBindGroupLayout(0),
-      entries: [buffers[1 - i], buffers[i]].map((buffer, binding) => ({
-        binding,
-        resource: { buffer },
-      })),
-    }),
+    groupOf(device, pipeline.getBindGroupLayout(0), [buffers[1 - i], buffers[i]]),
   );
   const expectWord = wordReader(run);
   while (run.nextFrame()) {

@@ -2,6 +2,8 @@
 // small target, so that the picture proves every draw.
 import { expectEqual } from './measure.js';
 
+/** @import { Run } from './measure.js' */
+
 const SIDE = 64;
 const PIXELS = SIDE * SIDE;
 const ITEM_SIZE = 16;
@@ -21,7 +23,7 @@ export function itemOf(index, salt = 0) {
   return Uint32Array.of(index % PIXELS, (bits % 7) + 1, (bits >>> 8) & 7, (bits >>> 16) & 7);
 }
 
-/** @param {GPUDevice} device @param {number} usage @param {Uint32Array<ArrayBuffer>} contents */
+/** @param {GPUDevice} device @param {number} usage @param {ArrayBufferView<ArrayBuffer>} contents */
 export function bufferOf(device, usage, contents) {
   const buffer = device.createBuffer({
     size: contents.byteLength,
@@ -34,6 +36,38 @@ export function bufferOf(device, usage, contents) {
 /** @param {GPUDevice} device @param {number} size */
 export const readbackOf = (device, size) =>
   device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+
+/** Returns a function that ends a frame by reading one word of a buffer. @param {Run} run */
+export function wordReader(run) {
+  const readback = readbackOf(run.device, 4);
+  const word = new Uint32Array(1);
+  /** @param {GPUBuffer} source @param {number} index @param {number} expected */
+  return async (source, index, expected, encoder = run.device.createCommandEncoder()) => {
+    encoder.copyBufferToBuffer(source, index * 4, readback, 0, 4);
+    await run.finishFrame(encoder, readback, word);
+    expectEqual(word[0], expected, 'the word read back');
+  };
+}
+
+/** @param {GPUDevice} device @param {GPUBindGroupLayout} layout @param {GPUBuffer[]} buffers */
+export const groupOf = (device, layout, buffers) =>
+  device.createBindGroup({
+    layout,
+    entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
+  });
+
+/**
+ * A function of `run.size` statements that no earlier frame had, and what it makes of `seed`.
+ * @param {Run} run @param {number} seed
+ */
+export function scrambleOf(run, seed) {
+  const factors = times(run.size, (i) => (hash(run.frame * 1009 + i) | 1) >>> 0);
+  const steps = factors.map((factor, i) => `x = (x ^ (x >> 13)) * ${factor}u + ${i + 1};`);
+  return {
+    code: `fn scramble(seed: u32) -> u32 { var x = seed;\n${steps.join('\n')}\nreturn x; }`,
+    result: factors.reduce((x, factor, i) => Math.imul(x ^ (x >>> 13), factor) + i + 1, seed) >>> 0,
+  };
+}
 
 /** @type {Record<string, GPUBufferBindingLayout>} */
 const KINDS = {
@@ -57,7 +91,7 @@ export class Scene {
   #actual = new Uint32Array(PIXELS);
 
   /**
-   * @param {import('./measure.js').Run} run
+   * @param {Run} run
    * @param {string[]} groups the kinds of each group's bindings
    */
   constructor(run, groups = ['uu'], declarations = '', extra = 'vec4u()') {
