@@ -12,9 +12,9 @@ const native = require('./native.cjs');
  * @typedef {(level: string, message: string) => void} LogCallback
  */
 
-// Waking two sleeping threads takes longer than a small job on a GPU, so a request is polled for
-// this long before the event loop goes to sleep, unless the last wait was far too long for that.
-const POLLING_MILLISECONDS = 0.15;
+// Waking two sleeping threads takes up to a tenth of this. So a request is polled for this long
+// before the event loop goes to sleep, unless the last wait was longer.
+const POLLING_MILLISECONDS = 2;
 const LOG_TOKEN = 0;
 const LOG_LEVELS = ['', 'hint', 'warning', 'error'];
 
@@ -108,7 +108,7 @@ function pump() {
   const isWaiting = awaited.size > 0;
   const waited = performance.now() - requestTime;
   if (isWaiting && isWorthPolling && waited < POLLING_MILLISECONDS) return schedule();
-  if (wasWaiting && !isWaiting) isWorthPolling = waited < 2 * POLLING_MILLISECONDS;
+  if (wasWaiting && !isWaiting) isWorthPolling = waited < POLLING_MILLISECONDS;
   polled = undefined;
   if (isKeptAlive !== isWaiting) native.keepAlive((isKeptAlive = isWaiting));
 }

@@ -233,11 +233,11 @@ static bool draw_indirect(RenderEncoder *encoder, WGPUBuffer buffer, uint64_t of
                                           : sizeof(VkDrawIndirectCommand)))
         return false;
     scope_add_buffer(list, buffer, USE_INDIRECT);
-    uint32_t index_size = encoder->index_format == WGPUIndexFormat_Uint16 ? 2 : 4;
+    uint32_t index_shift = encoder->index_format == WGPUIndexFormat_Uint16 ? 1 : 2;
     command_list_push(list, indirect_draws,
                       (IndirectDraw){buffer, offset, is_indexed,
                                      (uint32_t)MIN(encoder->index_count, UINT32_MAX),
-                                     (uint32_t)(encoder->index_buffer.offset / index_size)});
+                                     (uint32_t)(encoder->index_buffer.offset >> index_shift)});
     command_append(list, is_indexed ? COMMAND_DRAW_INDEXED_INDIRECT : COMMAND_DRAW_INDIRECT, 0,
                    sizeof(Command));
     return true;
