@@ -158,6 +158,7 @@ static void matrix_product(Run *run) {
 }
 
 // In place, in three levels of 256: scans each level's tiles, then spreads the totals back down.
+// Each frame starts from the same input, so that no checking between frames empties the caches.
 static void prefix_sum(Run *run) {
     enum { LEVELS = 3 };
     uint32_t *values = scratch(run->size, 4), *actual = scratch(run->size, 4);
@@ -169,6 +170,7 @@ static void prefix_sum(Run *run) {
     WGPUComputePipeline spread =
         compute_pipeline_keep(compute_pipeline_create(both, code, "spread"));
     WGPUBuffer readback = buffer_new(WGPUBufferUsage_MapRead, NULL, 4);
+    WGPUBuffer input = storage_new(values, run->size * 4);
     void *levels[LEVELS + 1] = {storage_new(values, run->size * 4)};
     WGPUBindGroup groups[LEVELS];
     uint32_t tiles[LEVELS];
@@ -177,9 +179,12 @@ static void prefix_sum(Run *run) {
         levels[i + 1] = storage_new(NULL, tiles[i] * 4);
         groups[i] = group_keep(group_create(layout, "ww", &levels[i]));
     }
+    for (int repeat = 0; repeat < REPEATS; repeat++)
+        for (uint32_t i = 1; i < run->size; i++) values[i] += values[i - 1];
     run->operations = REPEATS;
     while (run_next_frame(run)) {
         WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+        wgpuCommandEncoderCopyBufferToBuffer(encoder, input, 0, levels[0], 0, run->size * 4);
         for (int repeat = 0; repeat < REPEATS; repeat++) {
             WGPUComputePassEncoder pass = compute_begin(encoder, scan);
             for (int i = 0; i < LEVELS; i++) compute_dispatch(pass, groups[i], tiles[i], 1);
@@ -188,8 +193,6 @@ static void prefix_sum(Run *run) {
             compute_end(pass);
         }
         uint32_t last = frame_read_word(run, encoder, levels[0], (run->size - 1) * 4, readback);
-        for (int repeat = 0; repeat < REPEATS; repeat++)
-            for (uint32_t i = 1; i < run->size; i++) values[i] += values[i - 1];
         expect_equal(last, values[run->size - 1], "the last sum");
     }
     gpu_read_buffer(&gpu, levels[0], actual, run->size * 4);

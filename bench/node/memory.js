@@ -7,6 +7,7 @@ import { Scene, bufferOf, drawGroups, itemOf } from './scene.js';
 /** @import { Run, Workload } from './measure.js' */
 
 const BATCH = 100;
+const WARM_UP_BATCHES = 40;
 const REST_STEPS = 6;
 const REST_STEP_MILLISECONDS = 250;
 
@@ -31,17 +32,30 @@ async function memory(run, figure) {
     }
     return process.memoryUsage.rss();
   };
-  const atStart = await residentBytes();
-
-  const buffers = [];
-  for (let i = 0; i < run.size; i++) {
-    buffers.push(bufferOf(run.device, GPUBufferUsage.UNIFORM, itemOf(i % BATCH)));
-    if (i % BATCH === 0) await draw(scene, first);
+  /** @param {number} count */
+  const createBuffers = async (count) => {
+    const buffers = [];
+    for (let i = 0; i < count; i++) {
+      buffers.push(bufferOf(run.device, GPUBufferUsage.UNIFORM, itemOf(i % BATCH)));
+      if (i % BATCH === 0) await draw(scene, first);
+    }
+    return buffers;
+  };
+  /** @param {GPUBuffer[]} buffers */
+  const createGroups = async (buffers) => {
+    const groups = buffers.map((buffer) => scene.createGroup(buffer));
+    for (let i = 0; i < groups.length; i += BATCH) await draw(scene, groups.slice(i, i + BATCH));
+    return groups;
+  };
+  // The optimising compiler takes megabytes, once, and must do so before the count starts.
+  for (let i = 0; i < WARM_UP_BATCHES; i++) {
+    await createGroups(await createBuffers(BATCH));
+    collect();
   }
+  const atStart = await residentBytes();
+  const buffers = await createBuffers(run.size);
   const withBuffers = await residentBytes();
-
-  const groups = buffers.map((buffer) => scene.createGroup(buffer));
-  for (let i = 0; i < run.size; i += BATCH) await draw(scene, groups.slice(i, i + BATCH));
+  const groups = await createGroups(buffers);
   const withGroups = await residentBytes();
 
   groups.length = buffers.length = 0;

@@ -132,12 +132,13 @@ async function prefixSum(run) {
   ]);
   const last = values.length - 1;
   const expectWord = wordReader(run);
+  const input = storageOf(device, values);
+  for (let repeat = 0; repeat < REPEATS; repeat++)
+    for (let i = 1; i <= last; i++) values[i] += values[i - 1];
   run.operations = REPEATS;
   while (run.nextFrame()) {
-    for (let repeat = 0; repeat < REPEATS; repeat++)
-      for (let i = 1; i <= last; i++) values[i] += values[i - 1];
-    run.restartClock();
     const encoder = device.createCommandEncoder();
+    encoder.copyBufferToBuffer(input, 0, levels[0], 0, input.size);
     for (let repeat = 0; repeat < REPEATS; repeat++) encodeDispatches(encoder, dispatches);
     await expectWord(levels[0], last, values[last], encoder);
   }

@@ -2,12 +2,11 @@
 // for its last copy. Any other is filled at creation through memory that unmap uploads.
 #include "api/buffer.h"
 #include "api/future.h"
+#include "base/rows.h"
 #include "vulkan/clear.h"
 #include "vulkan/copy.h"
 #include "vulkan/result.h"
 #include "vulkan/timeline.h"
-
-#include <string.h>
 
 // From this size, mapping a staging buffer saves more than creating one costs.
 enum { SMALLEST_STAGED_MAPPING = 16 << 10 };
@@ -247,13 +246,15 @@ const void *wgpuBufferGetConstMappedRange(WGPUBuffer buffer, size_t offset, size
 
 WGPUStatus wgpuBufferReadMappedRange(WGPUBuffer buffer, size_t offset, void *data, size_t size) {
     const char *range = buffer_get_range(buffer, offset, size, 0);
-    if (range && size) memcpy(data, range, size);
+    if (range && size)
+        bytes_copy(device_workers(buffer->resource.object.device), data, range, size);
     return range ? WGPUStatus_Success : WGPUStatus_Error;
 }
 
 WGPUStatus wgpuBufferWriteMappedRange(WGPUBuffer buffer, size_t offset, const void *data,
                                       size_t size) {
     char *range = buffer_get_range(buffer, offset, size, ACCESS_WRITE);
-    if (range && size) memcpy(range, data, size);
+    if (range && size)
+        bytes_copy(device_workers(buffer->resource.object.device), range, data, size);
     return range ? WGPUStatus_Success : WGPUStatus_Error;
 }

@@ -105,6 +105,10 @@ static inline bool device_check_feature(Error *error, WGPUDevice device, WGPUFea
     return false;
 }
 
+static inline Workers *device_workers(WGPUDevice device) {
+    return &device->instance->workers;
+}
+
 // A nonzero number that the device gives out only once.
 static inline uint64_t device_new_identity(WGPUDevice device) {
     return atomic_fetch_add_explicit(&device->last_identity, 1, memory_order_relaxed) + 1;

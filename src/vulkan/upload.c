@@ -22,10 +22,6 @@ enum {
     STAGED_PIECE_SIZE = 4 << 20,
 };
 
-static Workers *upload_workers(const Recorder *recorder) {
-    return &recorder->device->instance->workers;
-}
-
 static bool upload_stage(Recorder *recorder, uint64_t size, Space *space) {
     recorder->work += size / STAGED_BYTES_PER_WORK;
     return stream_take(recorder->device, &recorder->staging, size, space);
@@ -148,7 +144,7 @@ static bool upload_staged(Recorder *recorder, WGPUBuffer buffer, uint64_t offset
         length = MIN(size - done, (uint64_t)STAGED_PIECE_SIZE);
         Space space;
         if (!recorder_pace(recorder) || !upload_stage(recorder, length, &space)) return false;
-        bytes_copy(upload_workers(recorder), space.host, data + done, length);
+        bytes_copy(device_workers(recorder->device), space.host, data + done, length);
         copy_declare_buffer(recorder, buffer, true);
         barrier_issue(recorder, DOMAIN_TRANSFER);
         recorder->vk->CmdCopyBuffer(recorder->commands, space.buffer, buffer->handle, 1,
@@ -163,7 +159,7 @@ bool upload_buffer(Recorder *recorder, WGPUBuffer buffer, uint64_t offset, const
     // Gathered writes keep a recording open, so an idle GPU has none waiting.
     const Timeline *timeline = recorder->device->timeline;
     if (buffer->host && (!buffer->resource.is_used || timeline->completed == timeline->begun)) {
-        bytes_copy(upload_workers(recorder), buffer->host + offset, data, size);
+        bytes_copy(device_workers(recorder->device), buffer->host + offset, data, size);
         return true;
     }
     if (!recorder_open(recorder)) return false;
@@ -182,7 +178,7 @@ static bool upload_texels(Recorder *recorder, const TextureRegion *region, WGPUE
     if (!recorder_pace(recorder) ||
         !upload_stage(recorder, image_size * size.depthOrArrayLayers, &space))
         return false;
-    rows_pack(upload_workers(recorder), space.host,
+    rows_pack(device_workers(recorder->device), space.host,
               (Rows){data, layout.row_size, layout.row_count, size.depthOrArrayLayers,
                      layout.bytes_per_row, (uint64_t)layout.bytes_per_row * layout.rows_per_image});
     layout.offset = space.offset;

@@ -69,6 +69,19 @@ TEST(large_writes_arrive_whole) {
     test_free(words);
 }
 
+TEST(large_ranges_go_through_mappings_whole) {
+    enum { SIZE = (3 << 20) + 20 };
+    uint32_t *words = counting_words(SIZE / 4), *actual = test_calloc(SIZE, 1);
+    WGPUBuffer buffer = keep(wgpuDeviceCreateBuffer(
+        device, &(WGPUBufferDescriptor){
+                    .usage = WGPUBufferUsage_MapRead, .size = SIZE, .mappedAtCreation = true}));
+    assert_int_equal(wgpuBufferWriteMappedRange(buffer, 0, words, SIZE), WGPUStatus_Success);
+    assert_int_equal(wgpuBufferReadMappedRange(buffer, 0, actual, SIZE), WGPUStatus_Success);
+    assert_int_equal(memcmp(actual, words, SIZE), 0);
+    test_free(words);
+    test_free(actual);
+}
+
 // Threads share the packing, in parts that start in the middle of rows and images.
 TEST(a_large_write_leaves_out_the_gaps_between_rows_and_images) {
     enum { WIDTH = 61, HEIGHT = 301, DEPTH = 70, ROW_WORDS = 67, IMAGE_ROWS = 305, SKIPPED = 3 };
@@ -265,6 +278,7 @@ TEST(bad_texel_copies) {
 }
 
 RUN_TESTS(CASE(later_writes_win), CASE(large_writes_arrive_whole),
+          CASE(large_ranges_go_through_mappings_whole),
           CASE(a_large_write_leaves_out_the_gaps_between_rows_and_images),
           CASE(rows_may_be_two_gibibytes_apart), CASE(what_is_not_written_is_zero),
           CASE(layers_and_slices), CASE(a_long_copy_between_arrays),
