@@ -21,15 +21,17 @@ const MOST_BATCH_CASES = 200;
 const MOST_OUTPUT_CHARACTERS = 4000;
 
 /**
- * Cases of one test stay together, because a child pays to load each test.
+ * Cases of one test stay together, because a child pays to load each test, but each child gets some.
  * @param {Case[]} cases
+ * @param {number} processes
  */
-function batchesOf(cases) {
+function batchesOf(cases, processes) {
+  const most = Math.min(MOST_BATCH_CASES, cases.length / processes);
   /** @type {Case[][]} */
   const batches = [];
   for (const each of cases) {
     const last = batches.at(-1);
-    if (last && last.length < MOST_BATCH_CASES && testOf(last[0].name) === testOf(each.name))
+    if (last && last.length < most && testOf(last[0].name) === testOf(each.name))
       last.push(each);
     else batches.push([each]);
   }
@@ -121,7 +123,7 @@ function runChild(waiting, job) {
 
 /** @param {Case[]} cases @param {Job} job */
 export async function runCases(cases, job) {
-  const waiting = batchesOf(cases).reverse();
+  const waiting = batchesOf(cases, job.processes).reverse();
   const work = async () => {
     while (waiting.length && performance.now() < job.deadline - 100) await runChild(waiting, job);
   };
