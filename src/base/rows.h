@@ -1,4 +1,4 @@
-// Copies rows of bytes. One core cannot fill a memory bus, so large copies are shared out.
+// Copies and zeroes bytes. One core cannot fill a memory bus, so large jobs are shared out.
 #pragma once
 
 #include "base/workers.h"
@@ -13,3 +13,4 @@ typedef struct {
 void rows_pack(Workers *workers, char *destination, Rows rows);
 
 void bytes_copy(Workers *workers, char *destination, const char *data, uint64_t size);
+void bytes_zero(Workers *workers, char *destination, uint64_t size);

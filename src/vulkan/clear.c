@@ -1,5 +1,6 @@
 #include "vulkan/clear.h"
 
+#include "base/rows.h"
 #include "vulkan/copy.h"
 
 #include <string.h>
@@ -18,7 +19,7 @@ void buffer_fill_zero(Recorder *recorder, WGPUBuffer buffer, uint64_t offset, ui
 bool buffer_zero(Recorder *recorder, WGPUBuffer buffer) {
     // The GPU has never touched a buffer that is not initialised, so the host may.
     if (buffer->host) {
-        memset(buffer->host, 0, buffer->padded_size);
+        bytes_zero(device_workers(recorder->device), buffer->host, buffer->padded_size);
     } else {
         if (!recorder_open(recorder)) return false;
         buffer_fill_zero(recorder, buffer, 0, buffer->padded_size);

@@ -72,12 +72,17 @@ TEST(large_writes_arrive_whole) {
 TEST(large_ranges_go_through_mappings_whole) {
     enum { SIZE = (3 << 20) + 20 };
     uint32_t *words = counting_words(SIZE / 4), *actual = test_calloc(SIZE, 1);
-    WGPUBuffer buffer = keep(wgpuDeviceCreateBuffer(
-        device, &(WGPUBufferDescriptor){
-                    .usage = WGPUBufferUsage_MapRead, .size = SIZE, .mappedAtCreation = true}));
+    const WGPUBufferDescriptor descriptor = {
+        .usage = WGPUBufferUsage_MapRead, .size = SIZE, .mappedAtCreation = true};
+    WGPUBuffer buffer = keep(wgpuDeviceCreateBuffer(device, &descriptor));
     assert_int_equal(wgpuBufferWriteMappedRange(buffer, 0, words, SIZE), WGPUStatus_Success);
     assert_int_equal(wgpuBufferReadMappedRange(buffer, 0, actual, SIZE), WGPUStatus_Success);
     assert_int_equal(memcmp(actual, words, SIZE), 0);
+    // The next one gets the same memory.
+    wgpuBufferDestroy(buffer);
+    buffer = keep(wgpuDeviceCreateBuffer(device, &descriptor));
+    memset(actual, 0, SIZE);
+    assert_int_equal(memcmp(wgpuBufferGetConstMappedRange(buffer, 0, SIZE), actual, SIZE), 0);
     test_free(words);
     test_free(actual);
 }
