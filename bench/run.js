@@ -186,22 +186,26 @@ for (const name of positionals) {
 }
 if (!(Number(options.runs ?? 1) >= 1)) refuse('--runs takes a number from 1 up.');
 
+// A workload gets a new process, since what an earlier one left behind can slow it severalfold.
+const workloads = new Set(plans.flatMap(({ jobs }) => jobs.map(({ workload }) => workload)));
 for (let round = 0; round < Number(options.runs ?? 3); round++) {
-  for (const { program, jobs } of plans) {
-    const due = jobs.filter(({ suite }) => round === 0 || options.runs || suite !== 'wide');
-    if (due.length) console.error(`Run ${round + 1}: ${program.name} (${program.language})`);
-    measure(
-      program,
-      due.filter((job) => !job.ownProcess),
-    );
-    for (const job of due) if (job.ownProcess) measure(program, [job]);
+  console.error(`Run ${round + 1}`);
+  for (const name of workloads) {
+    for (const { program, jobs } of plans) {
+      const due = jobs.filter(
+        ({ workload, suite }) =>
+          workload === name && (round === 0 || options.runs || suite !== 'wide'),
+      );
+      for (const batch of due[0]?.ownProcess ? due.map((job) => [job]) : [due])
+        measure(program, batch);
+    }
   }
 }
 
 // Sampling disturbs the timing, so it is a run of its own.
 for (const { program } of plans) {
-  const jobs = summarize(samples).filter((row) => rowNeedsProfile(row, program));
-  measure(program, jobs, ['--profile']);
+  for (const row of summarize(samples))
+    if (rowNeedsProfile(row, program)) measure(program, [row], ['--profile']);
 }
 
 const rows = summarize(samples);

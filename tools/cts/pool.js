@@ -31,8 +31,7 @@ function batchesOf(cases, processes) {
   const batches = [];
   for (const each of cases) {
     const last = batches.at(-1);
-    if (last && last.length < most && testOf(last[0].name) === testOf(each.name))
-      last.push(each);
+    if (last && last.length < most && testOf(last[0].name) === testOf(each.name)) last.push(each);
     else batches.push([each]);
   }
   return batches;
