@@ -37,6 +37,7 @@ Range *heap_add_block(Heap *heap, void *block, uint64_t size) {
 void heap_remove_block(Heap *heap, Range *whole) {
     heap_unlink(heap, whole);
     free(whole);
+    for (Range *spare; (spare = heap->spare); free(spare)) heap->spare = spare->next;
 }
 
 Range *heap_find(const Heap *heap, uint64_t size, uint64_t alignment) {
@@ -56,9 +57,10 @@ Range *heap_find(const Heap *heap, uint64_t size, uint64_t alignment) {
 }
 
 // Cuts `size` bytes off the front of a range that is in no bin.
-static Range *range_split(Range *range, uint64_t size) {
-    Range *front = malloc(sizeof *front);
+static Range *range_split(Heap *heap, Range *range, uint64_t size) {
+    Range *front = heap->spare ? heap->spare : malloc(sizeof *front);
     if (!front) return NULL;
+    if (heap->spare) heap->spare = front->next;
     *front = (Range){.block = range->block,
                      .offset = range->offset,
                      .size = size,
@@ -74,33 +76,34 @@ static Range *range_split(Range *range, uint64_t size) {
 Range *heap_take(Heap *heap, Range *found, uint64_t size, uint64_t alignment) {
     heap_unlink(heap, found);
     uint64_t gap_size = align_up(found->offset, alignment) - found->offset;
-    Range *gap = gap_size ? range_split(found, gap_size) : NULL;
+    Range *gap = gap_size ? range_split(heap, found, gap_size) : NULL;
     if (gap) heap_link(heap, gap);
     Range *taken = NULL;
-    if (gap || !gap_size) taken = found->size == size ? found : range_split(found, size);
+    if (gap || !gap_size) taken = found->size == size ? found : range_split(heap, found, size);
     if (taken != found) heap_give_back(heap, found);
     return taken;
 }
 
 // Merges a range into the one after it.
-static void range_absorb_before(Range *range) {
+static void range_absorb_before(Heap *heap, Range *range) {
     Range *before = range->before;
     range->offset = before->offset;
     range->size += before->size;
     range->before = before->before;
     if (range->before) range->before->after = range;
-    free(before);
+    before->next = heap->spare;
+    heap->spare = before;
 }
 
 Range *heap_give_back(Heap *heap, Range *range) {
     if (range->before && range->before->is_free) {
         heap_unlink(heap, range->before);
-        range_absorb_before(range);
+        range_absorb_before(heap, range);
     }
     if (range->after && range->after->is_free) {
         range = range->after;
         heap_unlink(heap, range);
-        range_absorb_before(range);
+        range_absorb_before(heap, range);
     }
     heap_link(heap, range);
     return range;

@@ -19,6 +19,7 @@ enum { HEAP_BIN_COUNT = 256 };
 typedef struct {
     uint64_t filled[HEAP_BIN_COUNT / 64];
     Range *bins[HEAP_BIN_COUNT];
+    Range *spare; // a list of structs that merging left over, kept until a block is removed
 } Heap;
 
 // Returns the block's one free range, or NULL when memory runs out.

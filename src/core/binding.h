@@ -55,7 +55,7 @@ typedef struct BindingTable {
     ARRAY(RetiredSet) retired_sets; // in order of serial
     uint32_t set_generation;        // sets of another generation are gone; changed under both locks
 
-    // See src/vulkan/descriptor.c. The handles never change; the rest is under the queue lock.
+    // See src/vulkan/descriptor.c. `set_layout` never changes; the rest is under the queue lock.
     VkDescriptorSetLayout set_layout;
     VkDescriptorUpdateTemplate update_template;
     ARRAY(VkDescriptorSet) free_sets;

@@ -50,14 +50,13 @@ static bool slot_has_descriptor(const BindingSlot *slot) {
     return slot->visibility || slot->is_dynamic;
 }
 
-static VkResult table_create_handles(WGPUDevice device, BindingTable *table,
-                                     VkDescriptorSetLayoutBinding *bindings,
-                                     VkDescriptorUpdateTemplateEntry *entries) {
+bool vulkan_binding_table_create(Error *error, WGPUDevice device, BindingTable *table) {
+    VkDescriptorSetLayoutBinding bindings[MAX_BINDINGS_PER_BIND_GROUP];
     uint32_t count = 0;
     for (uint32_t i = 0; i < table->slot_count; i++) {
         const BindingSlot *slot = &table->slots[i];
         if (!slot_has_descriptor(slot)) continue;
-        bindings[count] = (VkDescriptorSetLayoutBinding){
+        bindings[count++] = (VkDescriptorSetLayoutBinding){
             .binding = i,
             .descriptorType = slot_descriptor_type(slot),
             .descriptorCount = 1,
@@ -66,49 +65,45 @@ static VkResult table_create_handles(WGPUDevice device, BindingTable *table,
                 (slot->visibility & WGPUShaderStage_Fragment ? VK_SHADER_STAGE_FRAGMENT_BIT : 0) |
                 (slot->visibility & WGPUShaderStage_Compute ? VK_SHADER_STAGE_COMPUTE_BIT : 0),
         };
-        entries[count++] = (VkDescriptorUpdateTemplateEntry){
-            .dstBinding = i,
-            .descriptorCount = 1,
-            .descriptorType = slot_descriptor_type(slot),
-            .offset = i * sizeof(Descriptor),
-            .stride = sizeof(Descriptor),
-        };
     }
-    VkDescriptorSetLayout set_layout;
-    VkResult result = device->vk.CreateDescriptorSetLayout(
-        device->handle,
-        &(VkDescriptorSetLayoutCreateInfo){
-            .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-            .bindingCount = count,
-            .pBindings = bindings,
-        },
-        NULL, &set_layout);
-    if (result != VK_SUCCESS) return result;
-    table->set_layout = set_layout;
-    if (!count) return VK_SUCCESS;
-    VkDescriptorUpdateTemplate update_template;
-    result = device->vk.CreateDescriptorUpdateTemplate(
-        device->handle,
-        &(VkDescriptorUpdateTemplateCreateInfo){
-            .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
-            .descriptorUpdateEntryCount = count,
-            .pDescriptorUpdateEntries = entries,
-            .templateType = VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET,
-            .descriptorSetLayout = set_layout,
-        },
-        NULL, &update_template);
-    if (result == VK_SUCCESS) table->update_template = update_template;
-    return result;
+    VkDescriptorSetLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .bindingCount = count,
+        .pBindings = bindings,
+    };
+    VkDescriptorSetLayout handle;
+    VkResult result = device->vk.CreateDescriptorSetLayout(device->handle, &info, NULL, &handle);
+    if (result == VK_SUCCESS) table->set_layout = handle;
+    return vulkan_check(error, device, result, "create the descriptor set layout");
 }
 
-bool vulkan_binding_table_create(Error *error, WGPUDevice device, BindingTable *table) {
-    VkDescriptorSetLayoutBinding *bindings = malloc((table->slot_count + 1) * sizeof *bindings);
+// A table with no descriptors gets none.
+static VkResult table_create_template(WGPUDevice device, BindingTable *table) {
     VkDescriptorUpdateTemplateEntry *entries = malloc((table->slot_count + 1) * sizeof *entries);
-    VkResult result = bindings && entries ? table_create_handles(device, table, bindings, entries)
-                                          : VK_ERROR_OUT_OF_HOST_MEMORY;
-    free(bindings);
+    if (!entries) return VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkDescriptorUpdateTemplateCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
+        .pDescriptorUpdateEntries = entries,
+        .templateType = VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET,
+        .descriptorSetLayout = table->set_layout,
+    };
+    for (uint32_t i = 0; i < table->slot_count; i++)
+        if (slot_has_descriptor(&table->slots[i]))
+            entries[info.descriptorUpdateEntryCount++] = (VkDescriptorUpdateTemplateEntry){
+                .dstBinding = i,
+                .descriptorCount = 1,
+                .descriptorType = slot_descriptor_type(&table->slots[i]),
+                .offset = i * sizeof(Descriptor),
+                .stride = sizeof(Descriptor),
+            };
+    VkDescriptorUpdateTemplate handle = VK_NULL_HANDLE;
+    VkResult result =
+        info.descriptorUpdateEntryCount
+            ? device->vk.CreateDescriptorUpdateTemplate(device->handle, &info, NULL, &handle)
+            : VK_SUCCESS;
+    if (result == VK_SUCCESS) table->update_template = handle;
     free(entries);
-    return vulkan_check(error, device, result, "create the descriptor set layout");
+    return result;
 }
 
 static void table_drop_sets(WGPUDevice device, BindingTable *table) {
@@ -152,6 +147,8 @@ void descriptor_sets_start(Recorder *recorder) {
 }
 
 static VkResult table_add_pool(WGPUDevice device, BindingTable *table) {
+    VkResult result = table->update_template ? VK_SUCCESS : table_create_template(device, table);
+    if (result != VK_SUCCESS) return result;
     uint32_t sets =
         MIN(MAX(table->set_count, (uint32_t)FIRST_POOL_SETS), (uint32_t)LARGEST_POOL_SETS);
     uint32_t counts[DESCRIPTOR_TYPE_COUNT] = {0};
@@ -169,8 +166,8 @@ static VkResult table_add_pool(WGPUDevice device, BindingTable *table) {
         .pPoolSizes = sizes,
     };
     if (!array_reserve(&table->pools, 1)) return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkResult result = device->vk.CreateDescriptorPool(device->handle, &info, NULL,
-                                                      &table->pools.items[table->pools.count]);
+    result = device->vk.CreateDescriptorPool(device->handle, &info, NULL,
+                                             &table->pools.items[table->pools.count]);
     if (result != VK_SUCCESS) return result;
     table->pools.count++;
     table->pool_room = sets;
