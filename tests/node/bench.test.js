@@ -1,14 +1,13 @@
 // The workloads check their own results, so at small sizes they are tests. Nothing is timed.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { fileURLToPath } from 'node:url';
 import { summarize } from '../../bench/report.js';
+import { runNode } from './fixture.js';
 
 function runWorkloads(...args) {
-  const script = fileURLToPath(new URL('../../bench/node/main.js', import.meta.url));
-  const output = execFileSync(process.execPath, [script, ...args], { encoding: 'utf8' });
-  const lines = output.trim().split('\n');
+  const { status, stdout, stderr } = runNode(['bench/node/main.js', ...args]);
+  assert.equal(status, 0, stderr);
+  const lines = stdout.trim().split('\n');
   return lines.map((line) => JSON.parse(line).workload).filter(Boolean);
 }
 
