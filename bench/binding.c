@@ -186,6 +186,6 @@ const Workload binding_workloads[] = {
     {"chain", "binding", dispatches, .sizes = {2000}, .variant = CHAIN},
     {"submits", "binding", submits, .sizes = {200}},
     {"roundtrip", "binding", rebind, .sizes = {1}},
-    {"startup", "creation", startup, .sizes = {1}, .needs_own_process = true},
+    {"startup", "creation", startup, .sizes = {1}},
     {0},
 };

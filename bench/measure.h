@@ -31,9 +31,9 @@ typedef struct {
     const char *name; // NULL ends a table
     const char *suite;
     void (*function)(Run *run);
-    uint32_t sizes[3]; // zero where there are fewer
-    uint32_t variant;  // for a function that serves several workloads
-    bool needs_own_process;
+    uint32_t sizes[3];      // zero where there are fewer
+    uint32_t variant;       // for a function that serves several workloads
+    bool needs_own_process; // for each size; otherwise the sizes share one
 } Workload;
 
 bool run_next_frame(Run *run);

@@ -17,8 +17,8 @@ import { rowNeedsProfile, summarize, tables } from './report.js';
 
 const USAGE = `Usage: ./run bench [OPTION...] [NAME...]
 
-A NAME is a suite (binding, creation, wide, engines), a workload, or WORKLOAD/SIZE. With none, the binding
-and creation suites run; "all" runs everything.
+A NAME is a suite (binding, creation, wide, engines), a workload, or WORKLOAD/SIZE. With none,
+the binding and creation suites run; "all" runs everything.
 
   --list               list the workloads
   --dawn DIR           compare with Dawn: DIR has include/webgpu.h and lib/     $SHEAF_DAWN
@@ -203,8 +203,8 @@ for (let round = 0; round < Number(options.runs ?? 3); round++) {
 }
 
 // Sampling disturbs the timing, so it is a run of its own.
-for (const { program } of plans) {
-  for (const row of summarize(samples))
+for (const row of summarize(samples)) {
+  for (const { program } of plans)
     if (rowNeedsProfile(row, program)) measure(program, [row], ['--profile']);
 }
 

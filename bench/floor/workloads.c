@@ -229,7 +229,7 @@ static const Workload workloads[] = {
     {"chain", "binding", dispatches, .sizes = {2000}, .variant = CHAIN},
     {"submits", "binding", draws, .sizes = {200}, .variant = SUBMITS},
     {"roundtrip", "binding", draws, .sizes = {1}, .variant = REBIND},
-    {"startup", "creation", startup, .sizes = {1}, .needs_own_process = true},
+    {"startup", "creation", startup, .sizes = {1}},
     {"create-buffer", "creation", create_buffer, .sizes = {10000}},
     {0},
 };
