@@ -39,6 +39,14 @@ add_workloads(sheaf Sheaf::webgpu)
 add_peer(dawn "${SHEAF_DAWN}")
 add_peer(wgpu-native "${SHEAF_WGPU_NATIVE}")
 
+if(TARGET sheaf_node)
+    add_library(bench_profiler MODULE node/profiler.c profile.c)
+    set_target_properties(bench_profiler PROPERTIES OUTPUT_NAME profiler PREFIX "")
+    target_include_directories(bench_profiler PRIVATE .)
+    target_include_directories(bench_profiler SYSTEM PRIVATE ${NODE_API_INCLUDE_DIR})
+    target_link_libraries(bench_profiler PRIVATE ${CMAKE_DL_LIBS})
+endif()
+
 find_package(Vulkan REQUIRED)
 add_executable(bench_vulkan floor/device.c floor/workloads.c)
 set_target_properties(bench_vulkan PROPERTIES OUTPUT_NAME vulkan)
@@ -51,7 +59,7 @@ if(SHEAF_BUILD_TESTS)
     add_test(NAME bench_floor COMMAND bench_vulkan --seconds 0 ${with_floor})
     add_test(NAME bench_workloads COMMAND bench_sheaf --seconds 0 ${with_floor}
         material/120 indexed/20 indirect/20 bundled/20 passes/5 large-groups/20 four-groups/100
-        threads-8/64 idle-objects/10 buffers/5 textures/5 views/5 samplers/5 layouts/5
+        threads-8/64 idle-objects/10 buffers/5 textures/5 views/5 views-distinct/5 samplers/5 layouts/5
         memory-group/150 write-buffer/65536 mapped-upload/65536 readback/65536 write-texture/65536
         render-pipeline/3 compute-pipeline/3 matrix-product/32 prefix-sum/1000 heavy-fragment/64)
 endif()

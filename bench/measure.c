@@ -3,6 +3,7 @@
 
 #include "profile.h"
 
+#include <dlfcn.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -114,16 +115,27 @@ static double run_median(const Run *run, double *frames) {
     return measured[count / 2] / (double)run->operations;
 }
 
+static const char *library_path(void) {
+    Dl_info library;
+    if (!dladdr(dlsym(RTLD_DEFAULT, "wgpuCreateInstance"), &library))
+        fail("this program uses no WebGPU library");
+    return library.dli_fname;
+}
+
 static void workload_run(const Workload *workload, uint32_t size) {
-    Run *run = scratch(1, sizeof *run);
-    run->operations = run->size = size;
-    run->variant = workload->variant;
     current_name = workload->name;
-    if (is_profiled) profile_start();
-    workload->function(run);
+    if (is_profiled && !profile_start()) fail("cannot start the profiler's timer");
+    Run *run;
+    do {
+        release_kept();
+        run = scratch(1, sizeof *run);
+        run->operations = run->size = size;
+        run->variant = workload->variant;
+        workload->function(run);
+    } while (is_profiled && !run->unit && !profile_has_enough());
     printf("{\"workload\":\"%s\",\"size\":%u,", workload->name, size);
     if (is_profiled)
-        printf("\"own\":%.2f}\n", profile_stop());
+        printf("\"own\":%.2f}\n", profile_stop(library_path()));
     else if (run->unit)
         printf("\"unit\":\"%s\",\"total\":%.2f}\n", run->unit, run->total[0]);
     else

@@ -4,7 +4,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
-typedef enum { BUFFERS, TEXTURES, VIEWS, SAMPLERS, LAYOUTS, BUFFERS_NOT_RELEASED } Kind;
+typedef enum {
+    BUFFERS,
+    TEXTURES,
+    VIEWS,
+    DISTINCT_VIEWS,
+    SAMPLERS,
+    LAYOUTS,
+    BUFFERS_NOT_RELEASED
+} Kind;
 
 // One of each kind, from which a draw is made.
 typedef struct {
@@ -14,12 +22,40 @@ typedef struct {
     WGPUBindGroupLayout layout;
 } Parts;
 
+enum { LAYERS = 256 };
+
+static WGPUTexture layers_new(void) {
+    WGPUTextureDescriptor descriptor = {
+        .usage = WGPUTextureUsage_TextureBinding | WGPUTextureUsage_CopyDst,
+        .dimension = WGPUTextureDimension_2D,
+        .size = {4, 4, LAYERS},
+        .format = WGPUTextureFormat_RGBA8Unorm,
+        .mipLevelCount = 1,
+        .sampleCount = 1,
+    };
+    return texture_keep(wgpuDeviceCreateTexture(gpu.device, &descriptor));
+}
+
+// The first half of the layers give the start of a range, and the rest its length.
+static WGPUTextureView layers_view_create(WGPUTexture texture, uint32_t index) {
+    WGPUTextureViewDescriptor descriptor = {
+        .format = WGPUTextureFormat_RGBA8Unorm,
+        .dimension = index ? WGPUTextureViewDimension_2DArray : WGPUTextureViewDimension_2D,
+        .mipLevelCount = 1,
+        .baseArrayLayer = index % (LAYERS / 2),
+        .arrayLayerCount = 1 + index / (LAYERS / 2) % (LAYERS / 2),
+        .aspect = WGPUTextureAspect_All,
+    };
+    return wgpuTextureCreateView(texture, &descriptor);
+}
+
 // Samplers and layouts all differ, since implementations share equal ones. Object 0 fits Parts.
 static void *object_create(Kind kind, uint32_t index, const Parts *parts) {
     WGPUTextureUsage sampled = WGPUTextureUsage_TextureBinding | WGPUTextureUsage_CopyDst;
     switch (kind) {
     case TEXTURES: return gpu_create_texture(&gpu, sampled, 64, 64);
     case VIEWS: return wgpuTextureCreateView(parts->texture, NULL);
+    case DISTINCT_VIEWS: return layers_view_create(parts->texture, index);
     case SAMPLERS: return sampler_create(1 + (float)index / 1024);
     case LAYOUTS: return layout_create("uuts", WGPUShaderStage_Vertex, index % 997);
     default: return gpu_create_buffer(&gpu, WGPUBufferUsage_Uniform, NULL, sizeof(Item));
@@ -27,9 +63,13 @@ static void *object_create(Kind kind, uint32_t index, const Parts *parts) {
 }
 
 static void (*const releases[])(void *object) = {
-    [BUFFERS] = buffer_release, [TEXTURES] = texture_release,
-    [VIEWS] = view_release,     [SAMPLERS] = sampler_release,
-    [LAYOUTS] = layout_release, [BUFFERS_NOT_RELEASED] = buffer_release,
+    [BUFFERS] = buffer_release,
+    [TEXTURES] = texture_release,
+    [VIEWS] = view_release,
+    [SAMPLERS] = sampler_release,
+    [DISTINCT_VIEWS] = view_release,
+    [LAYOUTS] = layout_release,
+    [BUFFERS_NOT_RELEASED] = buffer_release,
 };
 
 // Draws with `object` in place of the part of its kind. The frame is not timed.
@@ -38,7 +78,8 @@ static void object_check(Scene *scene, Parts parts, Kind kind, void *object, uin
     if (kind == TEXTURES) parts.texture = object;
     if (kind == SAMPLERS) parts.sampler = object;
     if (kind == LAYOUTS) parts.layout = object;
-    WGPUTextureView view = kind == VIEWS ? object : wgpuTextureCreateView(parts.texture, NULL);
+    bool is_view = kind == VIEWS || kind == DISTINCT_VIEWS;
+    WGPUTextureView view = is_view ? object : wgpuTextureCreateView(parts.texture, NULL);
 
     Item item = item_make(frame, 0), texel = item_make(frame, 1);
     wgpuQueueWriteBuffer(gpu.queue, parts.buffer, 0, &item, sizeof item);
@@ -49,7 +90,7 @@ static void object_check(Scene *scene, Parts parts, Kind kind, void *object, uin
     image_draw(&scene->expected, item, &texel, 1);
     scene_draw_frame(scene, &(Run){.frame = frame}, &group, 1);
     wgpuBindGroupRelease(group);
-    if (kind != VIEWS) wgpuTextureViewRelease(view);
+    if (!is_view) wgpuTextureViewRelease(view);
 }
 
 // A frame ends with a round trip, so that destruction which waits for the queue is counted.
@@ -58,7 +99,8 @@ static void lifetimes(Run *run) {
     Scene *scene = scene_new("uuts", textured_shader);
     Parts parts = {.layout = scene->layout};
     parts.buffer = buffer_keep(object_create(BUFFERS, 0, NULL));
-    parts.texture = texture_keep(object_create(TEXTURES, 0, NULL));
+    parts.texture =
+        kind == DISTINCT_VIEWS ? layers_new() : texture_keep(object_create(TEXTURES, 0, NULL));
     parts.sampler = sampler_keep(sampler_create(32));
     WGPUBuffer word = buffer_new(WGPUBufferUsage_CopySrc, &run->size, sizeof run->size);
     void **objects = scratch(run->size, sizeof *objects);
@@ -146,6 +188,7 @@ const Workload object_workloads[] = {
     {"buffers", "wide", lifetimes, .sizes = {100, 10000}, .variant = BUFFERS},
     {"textures", "wide", lifetimes, .sizes = {10, 1000}, .variant = TEXTURES},
     {"views", "wide", lifetimes, .sizes = {100, 10000}, .variant = VIEWS},
+    {"views-distinct", "wide", lifetimes, .sizes = {100, 10000}, .variant = DISTINCT_VIEWS},
     {"samplers", "wide", lifetimes, .sizes = {100, 2000}, .variant = SAMPLERS},
     {"layouts", "wide", lifetimes, .sizes = {30, 900}, .variant = LAYOUTS},
     {"memory-buffer", "wide", memory, {2000, 20000}, PER_BUFFER, .needs_own_process = true},

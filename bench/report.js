@@ -105,7 +105,7 @@ function rowFrom(samples) {
  * @param {Row} row @param {{language: string, name: string}} program
  */
 export function rowNeedsProfile({ language, suite, unit, peer, ratio = Infinity }, program) {
-  const canProfile = language === 'c' && program.language === 'c' && unit === 'ns';
+  const canProfile = language === program.language && unit === 'ns';
   return canProfile && suite === 'wide' && peer === program.name && ratio < ROOMY_TARGET;
 }
 

@@ -204,8 +204,9 @@ for (let round = 0; round < Number(options.runs ?? 3); round++) {
 
 // Sampling disturbs the timing, so it is a run of its own.
 for (const row of summarize(samples)) {
-  for (const { program } of plans)
-    if (rowNeedsProfile(row, program)) measure(program, [row], ['--profile']);
+  for (const { program, jobs } of plans)
+    if (rowNeedsProfile(row, program) && jobs.some(({ workload }) => workload === row.workload))
+      measure(program, [row], ['--profile']);
 }
 
 const rows = summarize(samples);

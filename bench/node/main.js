@@ -3,18 +3,19 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseOptions, root } from '../../tools/commands.js';
 import { drawWorkloads } from './draws.js';
-import { Run } from './measure.js';
+import { loadProfiler, Run } from './measure.js';
 import { memoryWorkloads } from './memory.js';
 import { resourceWorkloads } from './resources.js';
 import { shaderWorkloads } from './shaders.js';
 
 const { values: options, positionals } = parseOptions(
-  `Usage: node bench/node/main.js [--provider FILE] [--seconds S] [--list] NAME[/SIZE]...
+  `Usage: node bench/node/main.js [--provider FILE] [--seconds S] [--profile] [--list] NAME[/SIZE]...
 
 FILE is a module that exports create and globals, and is this package by default.`,
   {
     provider: { type: 'string', default: `${root}node/index.js` },
     seconds: { type: 'string', default: '0.15' },
+    profile: { type: 'boolean' },
     list: { type: 'boolean' },
   },
 );
@@ -40,6 +41,8 @@ Object.assign(globalThis, globals);
 /** Exported because Dawn crashes if this is collected. @type {GPU} */
 export const gpu = create([]);
 
+const profiler = options.profile ? loadProfiler() : undefined;
+
 for (const [index, request] of positionals.entries()) {
   const [name, size] = request.split('/');
   const workload =
@@ -52,7 +55,7 @@ for (const [index, request] of positionals.entries()) {
     if (index + position === 0) console.log(JSON.stringify({ adapter: adapter.info.device }));
     const device = await adapter.requestDevice();
     device.pushErrorScope('validation');
-    const run = new Run(device, each, Number(options.seconds));
+    const run = new Run(device, each, Number(options.seconds), profiler);
     try {
       await workload.run(run);
     } finally {

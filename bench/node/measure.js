@@ -1,8 +1,19 @@
 // Times the frames of one workload at one size.
+import { root } from '../../tools/commands.js';
 
 /**
  * @typedef {{name: string, suite?: string, sizes: number[], run: (run: Run) => Promise<void>}} Workload
+ * @typedef {{start: () => void, enter: (phase: number) => void, hasEnough: () => boolean, stop: () => number}} Profiler
  */
+
+// As in ../profile.h.
+const [UNTIMED, CALLING, WAITING] = [0, 1, 2];
+
+export function loadProfiler() {
+  const module = { exports: /** @type {Profiler} */ ({}) };
+  process.dlopen(module, `${root}build/bench/profiler.so`);
+  return module.exports;
+}
 
 // The warm-up, which lets the compiler optimise, has as long as the measurement.
 const FEWEST_FRAMES = 3;
@@ -25,8 +36,10 @@ export class Run {
   #processStart = 0;
   #submitted = 0;
 
-  /** @param {GPUDevice} device @param {number} size @param {number} seconds */
-  constructor(device, size, seconds) {
+  /** @param {GPUDevice} device @param {number} size @param {number} seconds @param {Profiler} [profiler] */
+  constructor(device, size, seconds, profiler) {
+    this.profiler = profiler;
+    profiler?.start();
     this.device = device;
     this.size = this.operations = size;
     this.milliseconds = seconds * 1000;
@@ -34,7 +47,7 @@ export class Run {
 
   nextFrame() {
     const isPhaseOver = this.#frames.length >= FEWEST_FRAMES && performance.now() >= this.#phaseEnd;
-    if (isPhaseOver && this.#isWarm) return false;
+    if (isPhaseOver && this.#isWarm && (this.profiler?.hasEnough() ?? true)) return false;
     if (isPhaseOver || this.frame === 0) {
       this.#isWarm = isPhaseOver;
       this.#frames = [];
@@ -46,6 +59,7 @@ export class Run {
   }
 
   restartClock() {
+    if (this.#isWarm) this.profiler?.enter(CALLING);
     this.#processStart = processMilliseconds();
     this.#start = performance.now();
   }
@@ -57,9 +71,11 @@ export class Run {
   async finishFrame(encoder, readback, words) {
     this.device.queue.submit([encoder.finish()]);
     this.#submitted = performance.now();
+    if (this.#isWarm) this.profiler?.enter(WAITING);
     await readback.mapAsync(GPUMapMode.READ);
     words.set(new Uint32Array(readback.getMappedRange()));
     readback.unmap();
+    this.profiler?.enter(UNTIMED);
     this.#frames.push({
       total: performance.now() - this.#start,
       caller: this.#submitted - this.#start,
@@ -69,6 +85,7 @@ export class Run {
 
   /** Medians for one operation. `mean` also shows the collections that few frames meet. */
   figures() {
+    if (this.profiler) return { own: this.profiler.stop() };
     if (this.bytes !== undefined) return { unit: 'bytes', total: this.bytes };
     const scaled = (/** @type {number} */ milliseconds) =>
       Math.round((milliseconds * 1e7) / this.operations) / 10;

@@ -5,10 +5,10 @@ import { bufferOf, groupOf, hash, layoutOf, readbackOf, times, wordReader } from
 /** @import { Run, Workload } from './measure.js' */
 
 /** @param {GPUDevice} device @param {number} side */
-function textureOf(device, side) {
+function textureOf(device, side, layers = 1) {
   const usage =
     GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST | GPUTextureUsage.COPY_SRC;
-  return device.createTexture({ size: [side, side], format: 'rgba8unorm', usage });
+  return device.createTexture({ size: [side, side, layers], format: 'rgba8unorm', usage });
 }
 
 /**
@@ -16,15 +16,18 @@ function textureOf(device, side) {
  * @param {(device: GPUDevice, index: number, texture: GPUTexture) => {label: string, destroy?: () => void}} create
  * @returns {Workload['run']}
  */
-const lifetimes = (create) => async (run) => {
-  const texture = textureOf(run.device, 64);
-  const source = bufferOf(run.device, GPUBufferUsage.COPY_SRC, Uint32Array.of(run.size));
-  const expectWord = wordReader(run);
-  while (run.nextFrame()) {
-    for (const object of times(run.size, (i) => create(run.device, i, texture))) object.destroy?.();
-    await expectWord(source, 0, run.size);
-  }
-};
+const lifetimes =
+  (create, layers = 1) =>
+  async (run) => {
+    const texture = textureOf(run.device, 64, layers);
+    const source = bufferOf(run.device, GPUBufferUsage.COPY_SRC, Uint32Array.of(run.size));
+    const expectWord = wordReader(run);
+    while (run.nextFrame()) {
+      for (const object of times(run.size, (i) => create(run.device, i, texture)))
+        object.destroy?.();
+      await expectWord(source, 0, run.size);
+    }
+  };
 
 /** A frame is one transfer, whose last word is the frame's number. @param {Run} run */
 function transfer(run) {
@@ -141,6 +144,15 @@ export const resourceWorkloads = [
     name: 'views',
     sizes: [100, 10000],
     run: lifetimes((_device, _index, texture) => texture.createView()),
+  },
+  {
+    name: 'views-distinct',
+    sizes: [100, 10000],
+    run: lifetimes(
+      (_device, i, texture) =>
+        texture.createView({ baseArrayLayer: i % 128, arrayLayerCount: 1 + ((i >> 7) % 128) }),
+      256,
+    ),
   },
   {
     name: 'samplers',

@@ -85,7 +85,8 @@ bool bindings_explain_late_size(BindingEncoder *encoder, uint32_t index, const L
     return false;
 }
 
-static bool dynamic_offsets_check(Error *error, WGPUBindGroup group, const uint32_t *offsets) {
+static ALWAYS_INLINE bool dynamic_offsets_check(Error *error, WGPUBindGroup group,
+                                                const uint32_t *offsets) {
     const BindingSlot *slots = group->layout->table->slots;
     for (uint32_t i = 0; i < group->dynamic_count; i++) {
         const BoundResource *bound = &group->resources[i];
@@ -136,7 +137,8 @@ static ALWAYS_INLINE bool set_bind_group(BindingEncoder *encoder, RenderEncoder 
     }
     if (!is_new && !has_moved) return true;
     encoder->groups[index] = group;
-    encoder->stale |= 1U << index;
+    // Offsets alone matter to a draw only where writable ranges could overlap.
+    if (is_new || group->has_writable) encoder->stale |= 1U << index;
     if (!group) return true;
 
     CommandList *list = encoder->encoder.list;

@@ -42,7 +42,7 @@ void command_list_release(WGPUDevice device, CommandList *list) {
     list->indirect_draws.count = list->occlusion_queries.count = 0;
     list->storage_groups.count = 0;
     list->storage = (StorageUse){0};
-    list->is_exhausted = false;
+    list->is_exhausted = list->has_labels = false;
     memset(list->recent, 0, sizeof list->recent);
     spin_lock(&device->spare_lists.lock);
     bool is_kept = device->spare_lists.count < MAX_SPARE_LISTS &&

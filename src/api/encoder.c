@@ -186,6 +186,7 @@ static bool debug_label_append(Encoder *encoder, CommandType type, WGPUStringVie
     DebugLabel *command = command_append(encoder->list, type, 0, sizeof *command + length + 1);
     memcpy(command->label, label.data, length);
     command->label[length] = '\0';
+    encoder->list->has_labels = true;
     return true;
 }
 

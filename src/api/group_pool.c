@@ -83,36 +83,37 @@ static WGPUBindGroup *kept_bucket(const KeptGroups *kept, uint32_t hash) {
     return &kept->buckets[hash & (kept->bucket_count - 1)];
 }
 
-static void kept_link(KeptGroups *kept, WGPUBindGroup group) {
-    WGPUBindGroup *bucket = kept_bucket(kept, group->hash);
-    group->next = *bucket;
-    *bucket = group;
-}
-
-// `link` is the place in its bucket that points to the group.
-static WGPUBindGroup kept_remove(KeptGroups *kept, WGPUBindGroup *link) {
-    WGPUBindGroup group = *link;
-    *link = group->next;
+static WGPUBindGroup kept_remove(KeptGroups *kept, WGPUBindGroup group) {
+    if (group->link) {
+        *group->link = group->next;
+        if (group->next) group->next->link = group->link;
+    }
+    if (group == kept->unindexed) kept->unindexed = group->newer;
     *(group->newer ? &group->newer->older : &kept->newest) = group->older;
     *(group->older ? &group->older->newer : &kept->oldest) = group->newer;
     kept->count--;
     return group;
 }
 
-// The bucket has its groups newest first.
-static WGPUBindGroup kept_remove_newest(KeptGroups *kept) {
-    return kept->newest ? kept_remove(kept, kept_bucket(kept, kept->newest->hash)) : NULL;
-}
-
-static bool kept_make_room(KeptGroups *kept) {
-    if (kept->count < kept->bucket_count / 2) return true;
-    uint32_t count = MAX(kept->bucket_count * 2, (uint32_t)FIRST_BUCKET_COUNT);
-    WGPUBindGroup *buckets = kept->count < MAX_KEPT_GROUPS ? calloc(count, sizeof *buckets) : NULL;
-    if (!buckets) return false;
-    free(kept->buckets);
-    kept->buckets = buckets;
-    kept->bucket_count = count;
-    for (WGPUBindGroup group = kept->oldest; group; group = group->newer) kept_link(kept, group);
+// A frame that repeats takes its groups in order, so they are indexed only when one does not.
+static bool kept_update_index(KeptGroups *kept) {
+    if (kept->count > kept->bucket_count / 2) {
+        uint32_t count = MAX(kept->bucket_count, (uint32_t)FIRST_BUCKET_COUNT);
+        while (kept->count > count / 2) count *= 2;
+        WGPUBindGroup *buckets = calloc(count, sizeof *buckets);
+        if (!buckets) return false;
+        free(kept->buckets);
+        kept->buckets = buckets;
+        kept->bucket_count = count;
+        kept->unindexed = kept->oldest;
+    }
+    for (WGPUBindGroup group = kept->unindexed; group; group = group->newer) {
+        group->link = kept_bucket(kept, group->hash);
+        group->next = *group->link;
+        if (group->next) group->next->link = &group->next;
+        *group->link = group;
+    }
+    kept->unindexed = NULL;
     return true;
 }
 
@@ -123,28 +124,34 @@ void group_pool_keep(WGPUBindGroup group) {
     group->object.label = NULL;
     spin_lock(&kept->lock);
     bool is_kept = group->era == kept->era && !device->is_lost &&
-                   group->layout->table->slot_count <= MAX_KEPT_SLOTS && kept_make_room(kept);
+                   group->layout->table->slot_count <= MAX_KEPT_SLOTS &&
+                   kept->count < MAX_KEPT_GROUPS;
     if (is_kept) {
-        kept_link(kept, group);
+        group->link = NULL;
         group->older = kept->newest;
         group->newer = NULL;
         *(kept->newest ? &kept->newest->newer : &kept->oldest) = group;
         kept->newest = group;
+        if (!kept->unindexed) kept->unindexed = group;
         kept->count++;
     }
     spin_unlock(&kept->lock);
     if (!is_kept) group_free(group);
 }
 
-static WGPUBindGroup kept_find(KeptGroups *kept, const WGPUBindGroupDescriptor *descriptor,
-                               uint32_t hash) {
+// Sets `*hash` unless it finds a group.
+static WGPUBindGroup kept_take(KeptGroups *kept, const WGPUBindGroupDescriptor *descriptor,
+                               uint32_t *hash) {
     // Groups that differ only in their sizes share a hash, so the search is cut short.
     enum { LONGEST_SEARCH = 8 };
-    if (!kept->count) return NULL;
-    WGPUBindGroup *link = kept_bucket(kept, hash);
-    for (int i = 0; *link && i < LONGEST_SEARCH; i++, link = &(*link)->next)
-        if ((*link)->hash == hash && group_matches(*link, descriptor))
-            return kept_remove(kept, link);
+    if (kept->oldest && group_matches(kept->oldest, descriptor))
+        return kept_remove(kept, kept->oldest);
+    *hash = descriptor_hash(descriptor);
+    if (!kept->count || !kept_update_index(kept)) return NULL;
+    WGPUBindGroup group = *kept_bucket(kept, *hash);
+    for (int i = 0; group && i < LONGEST_SEARCH; i++, group = group->next)
+        if (group->hash == *hash && group_matches(group, descriptor))
+            return kept_remove(kept, group);
     return NULL;
 }
 
@@ -152,12 +159,12 @@ WGPUBindGroup group_pool_take(const WGPUBindGroupDescriptor *descriptor, WGPUBin
     WGPUBindGroupLayout layout = descriptor->layout;
     WGPUDevice device = layout->object.device;
     KeptGroups *kept = &device->kept_groups;
-    uint32_t hash = descriptor_hash(descriptor);
+    uint32_t hash = 0;
     spin_lock(&kept->lock);
     uint32_t era = kept->era;
-    WGPUBindGroup group = kept_find(kept, descriptor, hash);
+    WGPUBindGroup group = kept_take(kept, descriptor, &hash);
     // A frame that repeats will ask for the oldest next, so the newest is the one to give way.
-    WGPUBindGroup evicted = group ? NULL : kept_remove_newest(kept);
+    WGPUBindGroup evicted = !group && kept->newest ? kept_remove(kept, kept->newest) : NULL;
     spin_unlock(&kept->lock);
 
     if (group) {
@@ -188,8 +195,8 @@ void group_pool_forget(WGPUDevice device) {
     spin_lock(&kept->lock);
     WGPUBindGroup newest = kept->newest;
     for (WGPUBindGroup group = newest; group; group = group->older)
-        *kept_bucket(kept, group->hash) = NULL;
-    kept->newest = kept->oldest = NULL;
+        if (group->link) *kept_bucket(kept, group->hash) = NULL;
+    kept->newest = kept->oldest = kept->unindexed = NULL;
     kept->count = 0;
     kept->era++;
     spin_unlock(&kept->lock);

@@ -1,6 +1,7 @@
 #include "api/device.h"
 #include "api/encoder.h"
 #include "api/group_pool.h"
+#include "api/view_pool.h"
 #include "core/enum_names.h"
 
 #include <string.h>
@@ -14,10 +15,9 @@ void *object_create(WGPUDevice device, ObjectType type, size_t size, WGPUStringV
     // Unlike calloc, malloc is served from the thread's own cache.
     Object *object = malloc(size);
     if (!object) return NULL;
-    *object = (Object){.references = 1, .type = (uint8_t)type, .device = device};
+    object_start(object, device, type, label);
     memset(object + 1, 0, size - sizeof *object);
     if (object_type_holds_device(type)) object_retain(device);
-    if (label.data && label.length) object_set_label(object, label);
     return object;
 }
 
@@ -69,6 +69,10 @@ void object_free(Object *object) {
     // A valid group goes back to its layout's pool, and reaches the device only through the layout.
     if (object->type == OBJECT_BIND_GROUP && !object->is_invalid) {
         group_pool_keep((WGPUBindGroup)object);
+        return;
+    }
+    if (object->type == OBJECT_TEXTURE_VIEW) {
+        view_pool_keep((WGPUTextureView)object);
         return;
     }
     switch ((ObjectType)object->type) {

@@ -7,6 +7,12 @@
 
 #include "core/device.h"
 
+static inline void object_start(Object *object, WGPUDevice device, ObjectType type,
+                                WGPUStringView label) {
+    *object = (Object){.references = 1, .type = (uint8_t)type, .device = device};
+    if (label.data && label.length) object_set_label(object, label);
+}
+
 // Zeroed, with one reference. It keeps `device` alive; a view does that through its texture.
 // Returns NULL when memory runs out.
 void *object_create(WGPUDevice device, ObjectType type, size_t size, WGPUStringView label);

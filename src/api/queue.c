@@ -4,6 +4,7 @@
 #include "api/future.h"
 #include "api/texel_copy.h"
 #include "vulkan/clear.h"
+#include "vulkan/descriptor.h"
 #include "vulkan/present.h"
 #include "vulkan/replay.h"
 #include "vulkan/timeline.h"
@@ -166,8 +167,7 @@ void wgpuQueueSubmit(WGPUQueue queue, size_t count, const WGPUCommandBuffer *buf
         descriptor_sets_review(recorder);
         for (const CommandList *list = lists; list && replay_list(recorder, list);)
             list = list->next;
-        bool was_deferred = recorder->is_deferred;
-        needs_watcher = recorder_submit(recorder) && !was_deferred;
+        needs_watcher = recorder_submit(recorder);
     }
     queue_unlock(device);
     if (needs_watcher) watcher_wake(device);

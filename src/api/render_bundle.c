@@ -94,6 +94,7 @@ static bool execute_bundle(RenderEncoder *render, WGPURenderBundle bundle) {
     array_for_each (use, &bundle->list->uses) command_list_push(list, uses, *use);
     array_for_each (draw, &bundle->list->indirect_draws)
         command_list_push(list, indirect_draws, *draw);
+    list->has_labels |= bundle->list->has_labels;
     list->storage.is_used |= bundle->list->storage.is_used;
     list->storage.is_written |= bundle->list->storage.is_written;
     command_list_hold(list, bundle);

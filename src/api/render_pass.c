@@ -21,6 +21,7 @@ static void render_pass_append_begin(WGPURenderPassEncoder self, const Attachmen
         command_append(list, COMMAND_BEGIN_RENDER_PASS, 0, sizeof *begin + size);
     self->begin_offset = (size_t)((char *)begin - list->commands);
     begin->extent = self->extent = attachments->extent;
+    begin->layout = attachments->layout;
     begin->attachment_count = attachments->count;
     begin->uses.begin = list->uses.count;
     begin->indirect_draws.begin = list->indirect_draws.count;
@@ -88,6 +89,7 @@ static bool render_pass_conclude(WGPURenderPassEncoder self) {
     begin->indirect_draws.end = list->indirect_draws.count;
     begin->occlusion_queries.end = list->occlusion_queries.count;
     begin->storage = list->storage;
+    begin->draw_count = self->render.draw_count;
     begin->bind_count = self->render.bind_count;
     return true;
 }

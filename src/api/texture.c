@@ -1,5 +1,6 @@
 #include "api/texture.h"
 
+#include "api/view_pool.h"
 #include "core/enum_names.h"
 #include "vulkan/texture.h"
 
@@ -249,6 +250,7 @@ void wgpuTextureDestroy(WGPUTexture texture) {
 }
 
 void texture_finish(WGPUTexture texture) {
+    view_pool_finish(texture);
     vulkan_texture_destroy(texture);
     if (texture->initialized != texture->few_initialized) free(texture->initialized);
 }

@@ -1,7 +1,7 @@
 // Texture views: their defaults and their rules.
 #include "api/texture.h"
+#include "api/view_pool.h"
 #include "core/enum_names.h"
-#include "vulkan/texture.h"
 
 static bool view_set_format(Error *error, WGPUTextureView view,
                             const WGPUTextureViewDescriptor *descriptor) {
@@ -154,10 +154,9 @@ WGPUTextureView wgpuTextureCreateView(WGPUTexture texture,
                                                         WGPU_ARRAY_LAYER_COUNT_UNDEFINED};
     if (!descriptor) descriptor = &whole;
     WGPUDevice device = texture->resource.object.device;
-    WGPUTextureView view =
-        object_create(device, OBJECT_TEXTURE_VIEW, sizeof *view, descriptor->label);
+    WGPUTextureView view = view_pool_take(texture, descriptor);
     if (!view) return object_placeholder(device, OBJECT_TEXTURE_VIEW);
-    view->texture = object_retain(texture);
+    if (view->format) return view;
     Error error = {0};
     (void)(object_check(&error, device, texture, "texture") &&
            view_set_format(&error, view, descriptor) &&
@@ -167,7 +166,7 @@ WGPUTextureView wgpuTextureCreateView(WGPUTexture texture,
     return object_conclude(view, &error, "createView");
 }
 
+// A view goes to view_pool_keep instead.
 void texture_view_finish(WGPUTextureView view) {
-    vulkan_view_destroy(view);
-    object_release(view->texture);
+    (void)view;
 }

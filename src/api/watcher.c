@@ -20,23 +20,41 @@ static void process_exit_begin(void) {
 
 // Returns whether work is still held back.
 static bool watcher_submit(WGPUDevice device) {
-    if (!device->recorder->is_deferred) return false;
+    if (!device->recorder->is_followed) return false;
     mutex_lock(&device->queue.lock);
     mutex_lock(&process_exit.lock);
-    bool is_deferred = !process_exit.has_begun && device->recorder->is_deferred &&
-                       recorder_submit(device->recorder);
+    bool is_deferred = !process_exit.has_begun && recorder_submit_deferred(device->recorder);
     mutex_unlock(&process_exit.lock);
     mutex_unlock(&device->queue.lock);
     return is_deferred;
 }
 
+// During a burst the program's own submits hand the work over, and taking the queue lock would
+// only stall them. Returns when the burst ends, or zero if there is none to stay out of.
+static uint64_t watcher_find_burst(WGPUDevice device) {
+    uint64_t end = device->recorder->is_followed ? device->recorder->burst_end : 0;
+    return end && clock_now() < end ? end : 0;
+}
+
+static void watcher_pause(WGPUDevice device, uint64_t deadline) {
+    mutex_lock(&device->watcher.lock);
+    if (!device->watcher.is_wanted)
+        condition_wait(&device->watcher.wake, &device->watcher.lock, deadline);
+    device->watcher.is_wanted = false;
+    mutex_unlock(&device->watcher.lock);
+}
+
 static void watcher_follow(WGPUDevice device) {
     for (;;) {
         Serial completed = timeline_poll(device);
-        bool is_deferred = watcher_submit(device);
+        uint64_t burst_end = watcher_find_burst(device);
+        bool is_deferred = burst_end || watcher_submit(device);
         if (device->failure) device_lose_to_failure(device);
         if ((!futures_advance(device->instance, device) && !is_deferred) || device->is_lost) return;
-        timeline_wait(device, completed + 1, FOREVER);
+        if (burst_end)
+            watcher_pause(device, burst_end);
+        else
+            timeline_wait(device, completed + 1, FOREVER);
     }
 }
 

@@ -13,6 +13,10 @@ bool condition_wait(Condition *condition, Mutex *mutex, uint64_t deadline) {
     return pthread_cond_clockwait(condition, mutex, CLOCK_MONOTONIC, &time) == 0;
 }
 
+void condition_wake_one(Condition *condition) {
+    pthread_cond_signal(condition);
+}
+
 void condition_wake_all(Condition *condition) {
     pthread_cond_broadcast(condition);
 }

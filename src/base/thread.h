@@ -23,6 +23,7 @@ static inline void mutex_unlock(Mutex *mutex) {
 
 // `deadline` is a reading of clock_now, or FOREVER. Returns false once it has passed.
 bool condition_wait(Condition *condition, Mutex *mutex, uint64_t deadline);
+void condition_wake_one(Condition *condition);
 void condition_wake_all(Condition *condition);
 
 // For sections of a few instructions: one atomic operation, where a Mutex takes two.

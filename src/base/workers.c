@@ -40,7 +40,7 @@ void workers_submit(Workers *workers, Task *task) {
         *(workers->first ? &workers->last->next : &workers->first) = task;
         workers->last = task;
         workers->unfinished_count++;
-        condition_wake_all(&workers->changed);
+        condition_wake_one(&workers->changed);
     }
     mutex_unlock(&workers->lock);
     if (!is_queued) task->run(task);

@@ -120,6 +120,7 @@ struct WGPUBindGroupImpl {
     // See src/api/group_pool.c.
     uint32_t hash, era;
     WGPUBindGroup next, older, newer;
+    WGPUBindGroup *link;       // what points to it in its bucket, if it is in one
     BoundResource resources[]; // by slot
 };
 

@@ -54,8 +54,8 @@ typedef struct {
     uint16_t size;
 } Command;
 
-static inline const Command *command_next(const Command *command) {
-    return (const Command *)((const char *)command + command->size);
+static inline Command *command_next(const Command *command) {
+    return (Command *)((const char *)command + command->size);
 }
 
 typedef struct {
@@ -67,6 +67,7 @@ typedef struct {
     Command header;
     uint32_t offset_count;
     WGPUBindGroup group;
+    VkDescriptorSet set; // noted by replay, so that its helper threads need not load the group
     uint32_t offsets[];
 } SetBindGroup;
 
@@ -86,6 +87,7 @@ typedef struct {
 typedef struct {
     Command header;
     uint32_t x, y, z;
+    bool needs_barrier; // noted by replay
 } Dispatch;
 
 // Indexed or not. The arguments of an indirect draw are in the list's `indirect_draws`.
@@ -219,10 +221,11 @@ typedef struct {
 typedef struct {
     Command header;
     VkExtent2D extent;
+    RenderLayout layout;
     uint32_t attachment_count;
     Run uses, indirect_draws, occlusion_queries;
     StorageUse storage;
-    uint64_t bind_count; // how many groups it sets, those of its bundles included
+    uint64_t draw_count, bind_count; // those of its bundles included
     WGPUQuerySet occlusion_set;
     Attachment attachments[];
 } BeginRenderPass;
@@ -252,6 +255,7 @@ typedef struct CommandList {
     char *cursor, *end, *commands;
     uint64_t identity;
     bool is_exhausted; // memory ran out, so the list is incomplete
+    bool has_labels;   // or a bundle that it executes has
     ARRAY(Object *) objects;
     ARRAY(Use) uses;
     ARRAY(IndirectDraw) indirect_draws;

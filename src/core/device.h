@@ -33,6 +33,7 @@ typedef struct {
     uint32_t era; // only groups created in this one are kept
     WGPUBindGroup *buckets;
     WGPUBindGroup newest, oldest;
+    WGPUBindGroup unindexed; // it and all newer ones are in no bucket yet
 } KeptGroups;
 
 struct WGPUDeviceImpl {

@@ -64,6 +64,14 @@ static inline bool subresources_overlap(Subresources a, Subresources b) {
            b.base_layer < a.base_layer + a.layer_count;
 }
 
+// A texture's released views. See src/api/view_pool.h.
+typedef struct {
+    SpinLock lock;
+    _Atomic uint32_t count; // may be read without the lock
+    uint32_t used_count;    // of the views that are not here
+    WGPUTextureView newest;
+} KeptViews;
+
 struct WGPUTextureImpl {
     Resource resource;
     WGPUTextureUsage usage;
@@ -73,6 +81,7 @@ struct WGPUTextureImpl {
     uint32_t level_count, sample_count;
     WGPUTextureFormat other_view_format; // its -srgb twin if viewFormats lists that, or Undefined
     bool is_surface_texture;             // a swapchain owns the image
+    KeptViews views;
     VkImage handle;
     VkImageAspectFlags image_aspects; // may hold an aspect that WebGPU's format hides
     bool has_layout;                  // queue lock; false until its first use
@@ -105,6 +114,14 @@ static inline WGPUExtent3D texture_level_size(WGPUTexture texture, uint32_t leve
     return size;
 }
 
+// A view's descriptor as it was given. It has no padding, so it compares as bytes.
+typedef struct {
+    WGPUTextureUsage usage;
+    uint32_t format, dimension, aspect;
+    uint32_t base_level, level_count, base_layer, layer_count;
+    uint32_t unused;
+} ViewRequest;
+
 // Its members have the descriptor's defaults resolved.
 struct WGPUTextureViewImpl {
     Object object;
@@ -118,6 +135,10 @@ struct WGPUTextureViewImpl {
     // Queue lock. See src/vulkan/texture.h.
     VkImageView binding_handle, attachment_handle;
     VkImageView *slice_handles; // of a 3D view
+    // See src/api/view_pool.c.
+    ViewRequest request;
+    bool is_reusable;
+    WGPUTextureView older;
 };
 
 struct WGPUSamplerImpl {

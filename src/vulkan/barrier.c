@@ -22,8 +22,23 @@ typedef struct {
     VkAccessFlags2 reads, writes;
 } Scope;
 
+// The older names, whose values are the same, are constant expressions.
+enum { SHADER_READS = VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_SHADER_READ_BIT };
+
+const VkDependencyInfo barrier_between_dispatches = {
+    .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+    .memoryBarrierCount = 1,
+    .pMemoryBarriers =
+        &(const VkMemoryBarrier2){
+            .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
+            .srcStageMask = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+            .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
+            .dstStageMask = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+            .dstAccessMask = SHADER_READS | VK_ACCESS_SHADER_WRITE_BIT,
+        },
+};
+
 static Scope domain_scope(Domain domain) {
-    const VkAccessFlags2 shader_reads = VK_ACCESS_2_UNIFORM_READ_BIT | VK_ACCESS_2_SHADER_READ_BIT;
     switch (domain) {
     case DOMAIN_IDLE: return (Scope){VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, 0, 0};
     case DOMAIN_TRANSFER:
@@ -32,17 +47,17 @@ static Scope domain_scope(Domain domain) {
     case DOMAIN_INDIRECT_COMPUTE:
         return (Scope){
             VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
-            shader_reads | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT, VK_ACCESS_2_SHADER_WRITE_BIT};
+            SHADER_READS | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT, VK_ACCESS_2_SHADER_WRITE_BIT};
     case DOMAIN_RENDER:
         return (Scope){VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT,
-                       shader_reads | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT |
+                       SHADER_READS | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT |
                            VK_ACCESS_2_INDEX_READ_BIT | VK_ACCESS_2_VERTEX_ATTRIBUTE_READ_BIT |
                            VK_ACCESS_2_COLOR_ATTACHMENT_READ_BIT |
                            VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_READ_BIT,
                        VK_ACCESS_2_SHADER_WRITE_BIT | VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT |
                            VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT};
     default:
-        return (Scope){VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, shader_reads,
+        return (Scope){VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, SHADER_READS,
                        VK_ACCESS_2_SHADER_WRITE_BIT};
     }
 }

@@ -59,6 +59,18 @@ VkImageLayout barrier_declare_texture(Barriers *barriers, WGPUTexture texture,
 // For a recording that starts with the GPU idle, whose first operation waits for nothing.
 void barrier_begin_idle(Barriers *barriers);
 
+// In place of barrier_issue, for a dispatch that follows another. Returns whether it needs
+// `barrier_between_dispatches`, which is left for the caller to record.
+static inline bool barrier_settle(Barriers *barriers) {
+    bool is_needed = barriers->has_hazard;
+    if (is_needed) barriers->last_barrier = barriers->operation;
+    barriers->count += is_needed;
+    barriers->has_hazard = false;
+    barriers->operation++;
+    return is_needed;
+}
+extern const VkDependencyInfo barrier_between_dispatches;
+
 struct Recorder;
 void barrier_record(struct Recorder *recorder, Domain domain);
 // Leaves every image at rest and, if asked, makes copies visible to the host.

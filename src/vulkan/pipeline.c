@@ -214,6 +214,20 @@ bool vulkan_compute_pipeline_create(Error *error, Pipeline *pipeline, const shea
     return pipeline_check_result(error, pipeline, result);
 }
 
+AttachmentFormats attachment_formats_translate(const PhysicalDevice *physical,
+                                               const RenderLayout *layout) {
+    VkFormat depth_stencil = format_to_vulkan(physical, layout->depth_stencil_format);
+    VkImageAspectFlags aspects = format_get(layout->depth_stencil_format)->aspects;
+    AttachmentFormats formats = {
+        .color_count = render_layout_color_count(layout),
+        .depth = aspects & VK_IMAGE_ASPECT_DEPTH_BIT ? depth_stencil : VK_FORMAT_UNDEFINED,
+        .stencil = aspects & VK_IMAGE_ASPECT_STENCIL_BIT ? depth_stencil : VK_FORMAT_UNDEFINED,
+    };
+    for (uint32_t i = 0; i < formats.color_count; i++)
+        formats.colors[i] = format_to_vulkan(physical, layout->color_formats[i]);
+    return formats;
+}
+
 static VkResult graphics_pipeline_create(WGPURenderPipeline pipeline, const RenderState *state,
                                          const VkPipelineShaderStageCreateInfo *stages,
                                          uint32_t stage_count) {
@@ -222,21 +236,13 @@ static VkResult graphics_pipeline_create(WGPURenderPipeline pipeline, const Rend
         VK_DYNAMIC_STATE_STENCIL_REFERENCE};
     WGPUDevice device = pipeline->pipeline.object.device;
     const RenderLayout *layout = &pipeline->render_layout;
-    uint32_t color_count = render_layout_color_count(layout);
-    VkFormat color_formats[MAX_COLOR_ATTACHMENTS];
-    for (uint32_t i = 0; i < color_count; i++)
-        color_formats[i] = format_to_vulkan(device->physical, layout->color_formats[i]);
-    VkFormat depth_stencil = format_to_vulkan(device->physical, layout->depth_stencil_format);
-    VkImageAspectFlags aspects = format_get(layout->depth_stencil_format)->aspects;
-
+    AttachmentFormats formats = attachment_formats_translate(device->physical, layout);
     VkPipelineRenderingCreateInfo rendering = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
-        .colorAttachmentCount = color_count,
-        .pColorAttachmentFormats = color_formats,
-        .depthAttachmentFormat =
-            aspects & VK_IMAGE_ASPECT_DEPTH_BIT ? depth_stencil : VK_FORMAT_UNDEFINED,
-        .stencilAttachmentFormat =
-            aspects & VK_IMAGE_ASPECT_STENCIL_BIT ? depth_stencil : VK_FORMAT_UNDEFINED,
+        .colorAttachmentCount = formats.color_count,
+        .pColorAttachmentFormats = formats.colors,
+        .depthAttachmentFormat = formats.depth,
+        .stencilAttachmentFormat = formats.stencil,
     };
     VkPipelineVertexInputStateCreateInfo vertex_input = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
@@ -258,7 +264,7 @@ static VkResult graphics_pipeline_create(WGPURenderPipeline pipeline, const Rend
     };
     VkPipelineColorBlendStateCreateInfo blend = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-        .attachmentCount = color_count,
+        .attachmentCount = formats.color_count,
         .pAttachments = state->blends,
     };
     VkPipelineDynamicStateCreateInfo dynamic = {

@@ -25,3 +25,11 @@ bool vulkan_compute_pipeline_create(Error *error, Pipeline *pipeline, const shea
 bool vulkan_render_pipeline_create(Error *error, WGPURenderPipeline pipeline,
                                    const sheaf_spirv *code, const RenderState *state);
 void vulkan_pipeline_destroy(Pipeline *pipeline);
+
+typedef struct {
+    uint32_t color_count;
+    VkFormat colors[MAX_COLOR_ATTACHMENTS], depth, stencil;
+} AttachmentFormats;
+
+AttachmentFormats attachment_formats_translate(const PhysicalDevice *physical,
+                                               const RenderLayout *layout);

@@ -9,6 +9,9 @@
 
 // With this many submissions unfinished, the GPU cannot run dry while a thread wakes to add more.
 enum { BUSY_DEPTH = 2 };
+// Handing work to Vulkan costs several times what recording a small pass does. So in a burst of
+// submits, each soon after the last and all with the GPU at work, one unfinished is enough.
+enum { BURST_GAP_NANOSECONDS = 50000, SHORTEST_BURST = 3 };
 
 bool recorder_create(Error *error, WGPUDevice device) {
     Recorder *recorder = device->recorder = calloc(1, sizeof *recorder);
@@ -24,6 +27,10 @@ bool recorder_create(Error *error, WGPUDevice device) {
     return kernels_create(error, recorder);
 }
 
+static void pooled_commands_destroy(WGPUDevice device, const PooledCommands *buffer) {
+    garbage_destroy(device, (Garbage){VK_OBJECT_TYPE_COMMAND_POOL, buffer->pool, NULL});
+}
+
 void recorder_close(WGPUDevice device) {
     Recorder *recorder = device->recorder;
     recorder_flush(recorder);
@@ -32,7 +39,8 @@ void recorder_close(WGPUDevice device) {
     stream_finish(device, &recorder->scratch);
     for (Recording *recording = recorder->recordings;
          recording < recorder->recordings + MAX_RECORDINGS; recording++) {
-        garbage_destroy(device, (Garbage){VK_OBJECT_TYPE_COMMAND_POOL, recording->pool, NULL});
+        pooled_commands_destroy(device, &recording->primary);
+        for (int i = 0; i < MAX_PARTS; i++) pooled_commands_destroy(device, &recording->parts[i]);
         *recording = (Recording){0};
     }
     recorder->commands = VK_NULL_HANDLE;
@@ -48,8 +56,8 @@ void recorder_destroy(WGPUDevice device) {
     free(recorder);
 }
 
-static VkResult recording_prepare(WGPUDevice device, Recording *recording) {
-    if (recording->pool) return device->vk.ResetCommandPool(device->handle, recording->pool, 0);
+static VkResult pooled_commands_create(WGPUDevice device, PooledCommands *buffer,
+                                       VkCommandBufferLevel level) {
     VkCommandPool pool;
     VkResult result = device->vk.CreateCommandPool(
         device->handle,
@@ -58,13 +66,24 @@ static VkResult recording_prepare(WGPUDevice device, Recording *recording) {
                                    .queueFamilyIndex = device->physical->queue_family},
         NULL, &pool);
     if (result != VK_SUCCESS) return result;
-    recording->pool = pool;
+    buffer->pool = pool;
     return device->vk.AllocateCommandBuffers(
         device->handle,
         &(VkCommandBufferAllocateInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                        .commandPool = pool,
+                                       .level = level,
                                        .commandBufferCount = 1},
-        &recording->commands);
+        &buffer->commands);
+}
+
+bool pooled_commands_begin(WGPUDevice device, PooledCommands *buffer,
+                           const VkCommandBufferBeginInfo *info) {
+    VkCommandBufferLevel level = info->pInheritanceInfo ? VK_COMMAND_BUFFER_LEVEL_SECONDARY
+                                                        : VK_COMMAND_BUFFER_LEVEL_PRIMARY;
+    VkResult result = buffer->pool ? device->vk.ResetCommandPool(device->handle, buffer->pool, 0)
+                                   : pooled_commands_create(device, buffer, level);
+    return vulkan_require(device, result) &&
+           vulkan_require(device, device->vk.BeginCommandBuffer(buffer->commands, info));
 }
 
 // Makes `next` the first recording that the GPU is done with, if there is one, so that a light load
@@ -79,9 +98,7 @@ static void recorder_prepare_next(Recorder *recorder) {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
     };
-    if (vulkan_require(device, recording_prepare(device, recording)) &&
-        vulkan_require(device, recorder->vk->BeginCommandBuffer(recording->commands, &info)))
-        recorder->next = recording;
+    if (pooled_commands_begin(device, &recording->primary, &info)) recorder->next = recording;
 }
 
 bool recorder_begin(Recorder *recorder) {
@@ -95,8 +112,9 @@ bool recorder_begin(Recorder *recorder) {
     }
     if (device->timeline->completed == device->timeline->begun)
         barrier_begin_idle(&recorder->barriers);
-    recorder->next->serial = ++device->timeline->begun;
-    recorder->commands = recorder->next->commands;
+    recorder->open = recorder->next;
+    recorder->open->serial = ++device->timeline->begun;
+    recorder->commands = recorder->open->primary.commands;
     recorder->next = NULL;
     return true;
 }
@@ -143,17 +161,39 @@ Serial recorder_flush(Recorder *recorder) {
     return timeline->begun;
 }
 
-bool recorder_submit(Recorder *recorder) {
+static Serial recorder_count_unfinished(const Recorder *recorder) {
+    Serial completed = timeline_poll(recorder->device);
+    return recorder->device->timeline->submitted - completed;
+}
+
+static void recorder_flush_or_defer(Recorder *recorder, bool is_busy) {
     WGPUDevice device = recorder->device;
-    if (recorder->commands && recorder->work < SUBMISSION_WORK && !device->failure &&
-        device->timeline->submitted - timeline_poll(device) >= BUSY_DEPTH)
+    if (is_busy && recorder->commands && recorder->work < SUBMISSION_WORK && !device->failure)
         recorder->is_deferred = true;
     else
         recorder_flush(recorder);
     // Done now, this overlaps the GPU's work instead of delaying the next.
     if (!recorder->commands && !recorder->next && !device->failure && !device->is_lost)
         recorder_prepare_next(recorder);
-    return recorder->is_deferred;
+}
+
+bool recorder_submit(Recorder *recorder) {
+    Serial unfinished = recorder_count_unfinished(recorder);
+    uint64_t now = clock_now();
+    bool continues = now < recorder->burst_end && (unfinished || recorder->is_deferred);
+    recorder->burst_length = continues ? recorder->burst_length + 1 : 1;
+    recorder->burst_end = now + BURST_GAP_NANOSECONDS;
+    bool is_burst = recorder->burst_length >= SHORTEST_BURST;
+    recorder_flush_or_defer(recorder, unfinished >= (is_burst ? 1 : BUSY_DEPTH));
+    bool needs_follower = recorder->is_deferred && !recorder->is_followed;
+    if (needs_follower) recorder->is_followed = true;
+    return needs_follower;
+}
+
+bool recorder_submit_deferred(Recorder *recorder) {
+    if (recorder->is_deferred)
+        recorder_flush_or_defer(recorder, recorder_count_unfinished(recorder) >= BUSY_DEPTH);
+    return recorder->is_followed = recorder->is_deferred;
 }
 
 void recorder_finish(WGPUDevice device) {

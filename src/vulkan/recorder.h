@@ -10,10 +10,21 @@
 
 // Bounds how far the program can run ahead of the GPU, and so the memory in flight.
 enum { MAX_RECORDINGS = 16 };
+enum { MAX_PARTS = 16 };
 
+// A command buffer with a pool to itself, so that any thread may record into it.
 typedef struct {
     VkCommandPool pool;
     VkCommandBuffer commands;
+} PooledCommands;
+
+// Creates or empties it first. It is a secondary one if `info` has something to inherit.
+bool pooled_commands_begin(WGPUDevice device, PooledCommands *buffer,
+                           const VkCommandBufferBeginInfo *info);
+
+typedef struct {
+    PooledCommands primary;
+    PooledCommands parts[MAX_PARTS]; // see src/vulkan/parts.h
     Serial serial;
 } Recording;
 
@@ -23,14 +34,19 @@ typedef struct Recorder {
     VkQueue queue;
     VkCommandBuffer commands; // null when no recording is open
     Recording recordings[MAX_RECORDINGS];
+    Recording *open; // that `commands` belongs to
     Recording *next; // begun and still empty, or NULL
 
     // Of the open recording.
-    uint64_t work;           // roughly, in draws
-    atomic_bool is_deferred; // it holds submitted work, which must start with no further call
+    uint64_t work;    // roughly, in draws
+    bool is_deferred; // it holds submitted work, which must start with no further call
     bool writes_readback;
     ARRAY(VkSemaphore) waits;
     VkSemaphore signal;
+
+    uint64_t burst_length;
+    _Atomic uint64_t burst_end; // when it is over, unless another submit comes first
+    atomic_bool is_followed;    // a call to recorder_submit_deferred is owed
 
     Barriers barriers;
     Gather gather;
@@ -45,7 +61,7 @@ typedef struct Recorder {
 
 // What operations add to `work`, and the amount that is worth a submission of its own.
 enum {
-    DISPATCH_WORK = 4,
+    DISPATCH_WORK = 8,
     COPY_WORK = 4,
     PASS_WORK = 16,
     STAGED_BYTES_PER_WORK = 4096,
@@ -77,8 +93,10 @@ static inline bool recorder_pace(Recorder *recorder) {
 }
 
 // Submits the program's work, unless the GPU is so busy that more can be added first. Returns
-// whether it was held back, in which case this must be called again when the GPU advances.
+// true if work is held back and no call to recorder_submit_deferred was owed already.
 bool recorder_submit(Recorder *recorder);
+// For when the burst is over. Returns whether it must be called again when the GPU advances.
+bool recorder_submit_deferred(Recorder *recorder);
 
 // Records the barrier that the declared operation needs, if any.
 static inline void barrier_issue(Recorder *recorder, Domain domain) {

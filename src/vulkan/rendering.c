@@ -169,6 +169,7 @@ void rendering_end(Recorder *recorder, Rendering *rendering) {
         needs_zeroing = true;
     }
     if (!needs_zeroing) return;
+    rendering->info.flags = 0;
     rendering_begin(recorder, rendering);
     recorder->vk->CmdEndRendering(recorder->commands);
 }

@@ -4,48 +4,6 @@
 #include "vulkan/device.h"
 #include "vulkan/query.h"
 
-#include <string.h>
-
-static const BindingTable *layout_table(WGPUPipelineLayout layout, uint32_t index) {
-    return layout && layout->groups[index] ? layout->groups[index]->table : NULL;
-}
-
-void bindings_set_pipeline(Bindings *bindings, const Pipeline *pipeline) {
-    bindings->pipeline = pipeline;
-    WGPUPipelineLayout layout = pipeline->layout;
-    if (layout == bindings->layout) return;
-    // Bound sets stay good up to the first one in which the two layouts differ.
-    uint32_t kept = 0;
-    while (kept < MAX_BIND_GROUPS &&
-           layout_table(layout, kept) == layout_table(bindings->layout, kept))
-        kept++;
-    bindings->unbound_groups |= UINT32_MAX << kept;
-    bindings->layout = layout;
-    bindings->used_groups = layout->group_mask;
-}
-
-static void bindings_push(const Bindings *bindings, uint32_t offset, uint32_t size) {
-    Recorder *recorder = bindings->recorder;
-    recorder->vk->CmdPushConstants(recorder->commands, recorder->kernels.layout,
-                                   PUSH_CONSTANT_STAGES, offset, size,
-                                   bindings->immediates + offset);
-}
-
-void bindings_set_immediates(Bindings *bindings, const SetImmediates *command) {
-    memcpy(bindings->immediates + command->offset, command->data, command->size);
-    // The first push is whole, so that the padding in a shader's struct is defined.
-    if (bindings->has_immediates)
-        bindings_push(bindings, command->offset, command->size);
-    else
-        bindings_push(bindings, 0, MAX_IMMEDIATE_SIZE);
-    bindings->has_immediates = true;
-}
-
-void bindings_restore(Bindings *bindings) {
-    bindings->unbound_groups = UINT32_MAX;
-    if (bindings->has_immediates) bindings_push(bindings, 0, MAX_IMMEDIATE_SIZE);
-}
-
 void replay_debug_label(Recorder *recorder, const Command *command) {
     if (command->type == COMMAND_POP_DEBUG_GROUP) {
         recorder->vk->CmdEndDebugUtilsLabelEXT(recorder->commands);

@@ -17,6 +17,9 @@ static inline VkImageLayout texture_resting_layout(WGPUTexture texture) {
 VkImageView vulkan_view_for_binding(WGPUTextureView view);
 // `depth_slice` matters only for a 3D view.
 VkImageView vulkan_view_for_attachment(WGPUTextureView view, uint32_t depth_slice);
+static inline bool vulkan_view_has_handles(WGPUTextureView view) {
+    return view->binding_handle || view->attachment_handle || view->slice_handles;
+}
 void vulkan_view_destroy(WGPUTextureView view);
 
 VkImageUsageFlags vulkan_image_usage(WGPUTextureUsage usage, WGPUTextureFormat format);

@@ -176,6 +176,29 @@ TEST(a_released_group_is_reused_only_for_an_equal_descriptor) {
     expect_error("binding 1", "\"counting\" is destroyed");
 }
 
+TEST(released_groups_are_reused_in_any_order) {
+    enum { COUNT = 601 };
+    WGPUComputePipeline pipeline = make_compute_pipeline(adder, NULL);
+    WGPUBindGroupLayout layout = layout_of(pipeline, 0);
+    WGPUBuffer sum = word(STORAGE, 0), terms[COUNT];
+    for (uint32_t i = 0; i < COUNT; i++) terms[i] = word(UNIFORM, i);
+    WGPUBindGroup groups[COUNT] = {0};
+    const uint32_t strides[] = {1, 1, 7, 7, COUNT - 1, 1};
+    for (size_t frame = 0; frame < LENGTH(strides); frame++) {
+        for (uint32_t i = 0; i < COUNT; i++) {
+            uint32_t which = i * strides[frame] % COUNT;
+            WGPUBindGroup group =
+                adder_group(layout, sum, (WGPUBindGroupEntry)WHOLE(1, terms[which]));
+            if (frame) assert_ptr_equal(group, groups[which]);
+            groups[which] = group;
+        }
+        dispatch(pipeline, groups[100], 1);
+        for (uint32_t i = 0; i < COUNT; i++)
+            wgpuBindGroupRelease(groups[i * strides[frame] % COUNT]);
+    }
+    expect_words(sum, 100 * LENGTH(strides));
+}
+
 TEST(a_reused_group_forgets_its_label) {
     WGPUComputePipeline pipeline = make_compute_pipeline(adder, NULL);
     WGPUBuffer sum = word(STORAGE, 0), term = word(UNIFORM, 1);
@@ -224,6 +247,27 @@ TEST(usage_scopes_of_dispatches) {
     entries[0].size = 260;
     dispatch(pipeline, make_group("", layout_of(pipeline, 0), 2, entries), 1);
     expect_error("@binding(0)", "@binding(1)", "do not overlap");
+}
+
+TEST(new_offsets_alone_can_make_writable_ranges_overlap) {
+    WGPUBindGroupLayout layout = make_layout(
+        "", LIST(WGPUBindGroupLayoutEntry, ENTRY(0, Storage, true), ENTRY(1, Storage, true)));
+    WGPUBuffer both = counting_buffer(STORAGE);
+    WGPUBindGroup group = make_group("", layout,
+                                     LIST(WGPUBindGroupEntry, {.buffer = both, .size = 4},
+                                          {.binding = 1, .buffer = both, .size = 4}));
+    WGPUCommandEncoder encoder = make_encoder();
+    WGPUComputePassEncoder pass = begin_compute_pass(encoder);
+    wgpuComputePassEncoderSetPipeline(
+        pass, make_compute_pipeline("@compute @workgroup_size(1) fn main() {}",
+                                    make_pipeline_layout(1, &layout)));
+    for (uint32_t offset = 0; offset <= 256; offset += 256) {
+        wgpuComputePassEncoderSetBindGroup(pass, 0, group, LIST(uint32_t, offset, 256));
+        wgpuComputePassEncoderDispatchWorkgroups(pass, 1, 1, 1);
+    }
+    wgpuComputePassEncoderEnd(pass);
+    submit(encoder);
+    expect_error("do not overlap");
 }
 
 #define RENDERABLE (WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_TextureBinding)
@@ -336,6 +380,8 @@ TEST(immediate_data) {
 RUN_TESTS(CASE(a_group_sees_each_frames_write), CASE(gaps_and_dynamic_offsets_in_binding_order),
           CASE(groups_stay_set_across_pipelines), CASE(only_dependent_dispatches_wait),
           CASE(a_released_group_is_reused_only_for_an_equal_descriptor),
-          CASE(a_reused_group_forgets_its_label), CASE(released_groups_keep_no_resource_alive),
-          CASE(usage_scopes_of_dispatches), CASE(each_pass_samples_what_the_last_drew),
-          CASE(storage_in_render_passes), CASE(immediate_data))
+          CASE(released_groups_are_reused_in_any_order), CASE(a_reused_group_forgets_its_label),
+          CASE(released_groups_keep_no_resource_alive), CASE(usage_scopes_of_dispatches),
+          CASE(new_offsets_alone_can_make_writable_ranges_overlap),
+          CASE(each_pass_samples_what_the_last_drew), CASE(storage_in_render_passes),
+          CASE(immediate_data))

@@ -162,6 +162,53 @@ TEST(views_select_and_convert) {
     assert_int_equal(texel_load(VIEW(depth, d.nextInChain = &swizzle.chain)), 0x33FF00FF);
 }
 
+TEST(a_released_view_is_reused_only_for_an_equal_descriptor) {
+    enum { LAYERS = 40 };
+    WGPUTexture texture =
+        TEXTURE(d.usage |= WGPUTextureUsage_CopyDst, d.size.depthOrArrayLayers = LAYERS);
+    for (uint32_t layer = 0; layer < LAYERS; layer++) texel_write(texture, 0, layer, layer);
+    WGPUTextureViewDescriptor wanted = WGPU_TEXTURE_VIEW_DESCRIPTOR_INIT;
+    wanted.dimension = WGPUTextureViewDimension_2D;
+    wanted.label = STRING("old");
+    WGPUTextureView views[LAYERS];
+    for (uint32_t layer = 0; layer < LAYERS; layer++) {
+        wanted.baseArrayLayer = layer;
+        views[layer] = wgpuTextureCreateView(texture, &wanted);
+    }
+    for (uint32_t layer = 0; layer < LAYERS; layer++) wgpuTextureViewRelease(views[layer]);
+
+    WGPUTextureView last = VIEW(texture, d = wanted, d.label = (WGPUStringView){0});
+    assert_ptr_equal(last, views[LAYERS - 1]);
+    assert_ptr_not_equal(last, VIEW(texture, d = wanted));
+    WGPUBindGroupLayout layout = make_layout(
+        "", LIST(WGPUBindGroupLayoutEntry, {.texture.sampleType = WGPUTextureSampleType_Uint}));
+    make_group("", layout, LIST(WGPUBindGroupEntry, {.textureView = last}));
+    expect_error("unlabelled TextureView");
+    for (int i = 0; i < 2; i++) {
+        wanted.baseArrayLayer = LAYERS;
+        wgpuTextureViewRelease(wgpuTextureCreateView(texture, &wanted));
+        expect_error("createView(\"old\")", "array layer is 40");
+    }
+    for (uint32_t i = 0; i < LAYERS; i++) {
+        wanted.baseArrayLayer = i * 7 % LAYERS;
+        assert_int_equal(texel_load(VIEW(texture, d = wanted)), wanted.baseArrayLayer);
+    }
+}
+
+TEST(released_views_keep_no_texture_alive) {
+    WGPUTextureDescriptor descriptor = WGPU_TEXTURE_DESCRIPTOR_INIT;
+    descriptor.usage = SAMPLED, descriptor.format = FORMAT(RGBA8Unorm);
+    descriptor.size = (WGPUExtent3D){256, 256, 1};
+    WGPUTexture texture = wgpuDeviceCreateTexture(device, &descriptor);
+    WGPUTextureView first = wgpuTextureCreateView(texture, NULL);
+    WGPUTextureView second = wgpuTextureCreateView(texture, NULL);
+    wgpuTextureViewRelease(first);
+    wgpuTextureRelease(texture);
+    assert_int_not_equal(sheaf_device_get_statistics(device).memory_used, 0);
+    wgpuTextureViewRelease(second);
+    assert_int_equal(sheaf_device_get_statistics(device).memory_used, 0);
+}
+
 TEST(sampler_rules) {
     SAMPLER(d.lodMinClamp = 2, d.lodMaxClamp = 1);
     expect_error("lodMinClamp is 2", "lodMaxClamp is 1");
@@ -204,5 +251,7 @@ TEST(equal_samplers_outnumber_the_drivers_limit) {
 }
 
 RUN_TESTS(CASE(texture_rules), CASE(absurd_size_is_out_of_memory), CASE(view_rules),
-          CASE(views_select_and_convert), CASE(sampler_rules),
+          CASE(views_select_and_convert),
+          CASE(a_released_view_is_reused_only_for_an_equal_descriptor),
+          CASE(released_views_keep_no_texture_alive), CASE(sampler_rules),
           CASE(equal_samplers_outnumber_the_drivers_limit))

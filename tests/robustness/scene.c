@@ -11,6 +11,8 @@
                                 scene, NULL})
 
 enum { TEXEL = 0x7F302010, NUMBER_COUNT = 8192, PIXEL_OFFSET = 256, QUERY_OFFSET = 512 };
+// Enough to be recorded on several threads. One more is indirect.
+enum { DISPATCHES = 512 };
 
 static const char code[] =
     "@group(0) @binding(0) var<uniform> step: u32;"
@@ -277,7 +279,7 @@ static void begin_dispatches(Scene *scene) {
 
 static void begin_draws(Scene *scene) {
     WGPUComputePassEncoder pass = use(scene, COMPUTE_PASS);
-    wgpuComputePassEncoderDispatchWorkgroups(pass, 1, 1, 1);
+    for (int i = 0; i < DISPATCHES; i++) wgpuComputePassEncoderDispatchWorkgroups(pass, 1, 1, 1);
     wgpuComputePassEncoderDispatchWorkgroupsIndirect(pass, use(scene, ARGUMENTS), 0);
     wgpuComputePassEncoderEnd(pass);
     WGPURenderPassColorAttachment color = {
@@ -329,7 +331,8 @@ static void read_result(Scene *scene) {
     const uint32_t *words =
         wgpuBufferGetConstMappedRange(use(scene, READBACK), 0, WGPU_WHOLE_MAP_SIZE);
     scene->is_read = words;
-    scene->is_right = words && words[0] == 70 && words[1] == 90 && !words[2] &&
+    scene->is_right = words && words[0] == 35 * (DISPATCHES + 1) &&
+                      words[1] == 45 * (DISPATCHES + 1) && !words[2] &&
                       words[PIXEL_OFFSET / 4] == TEXEL && words[QUERY_OFFSET / 4];
 }
 
