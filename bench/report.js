@@ -104,9 +104,11 @@ function rowFrom(samples) {
  * Whether the row's target depends on where this program spends its time.
  * @param {Row} row @param {{language: string, name: string}} program
  */
-export function rowNeedsProfile({ language, suite, unit, peer, ratio = Infinity }, program) {
-  const canProfile = language === program.language && unit === 'ns';
-  return canProfile && suite === 'wide' && peer === program.name && ratio < ROOMY_TARGET;
+export function rowNeedsProfile(row, { language, name }) {
+  const { suite, unit, peer, figures, ratio = Infinity } = row;
+  if (row.language !== language || peer !== name || suite !== 'wide' || unit !== 'ns') return false;
+  // Its own code is part of its caller's time.
+  return ratio < ROOMY_TARGET && (figures[name].caller ?? 0) > figures[name].total / 2;
 }
 
 /** Rows come grouped by language and suite. @param {Sample[]} samples */

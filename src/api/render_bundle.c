@@ -2,6 +2,7 @@
 #include "api/render_commands.h"
 #include "api/usage_scope.h"
 #include "core/enum_names.h"
+#include "vulkan/bundle.h"
 
 static bool bundle_encoder_begin(RenderEncoder *render,
                                  const WGPURenderBundleEncoderDescriptor *descriptor) {
@@ -76,6 +77,7 @@ WGPURenderBundle wgpuRenderBundleEncoderFinish(WGPURenderBundleEncoder self,
 }
 
 void render_bundle_finish(WGPURenderBundle bundle) {
+    vulkan_bundle_destroy(bundle);
     command_list_release(bundle->object.device, bundle->list);
 }
 

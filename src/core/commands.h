@@ -279,4 +279,7 @@ struct WGPURenderBundleImpl {
     bool is_depth_read_only, is_stencil_read_only;
     uint64_t draw_count, bind_count;
     uint64_t checked_epoch; // as for a bind group
+    // Queue lock. See src/vulkan/bundle.c.
+    struct BundleRecording *recording;
+    uint32_t misses; // uses in a row that the recording did not suit
 };

@@ -1,8 +1,5 @@
 #include "vulkan/parts.h"
 
-#include "vulkan/pipeline.h"
-#include "vulkan/result.h"
-
 // Below the first, waking a helper costs as much as it saves. Each thread has two parts, so that
 // the others can make up for one that is late.
 enum { LEAST_SHARED_WORK = 4096, WORK_PER_HELPER = 2048, PARTS_PER_THREAD = 2 };
@@ -18,42 +15,21 @@ typedef struct {
     WGPUDevice device;
     const Parts *parts;
     PooledCommands *buffers;
-    VkCommandBufferBeginInfo begin;
 } Job;
 
 static void part_record(const void *context, uint32_t index) {
     const Job *job = context;
     PooledCommands *buffer = &job->buffers[index];
-    if (!pooled_commands_begin(job->device, buffer, &job->begin)) return;
+    if (!pooled_commands_begin_secondary(job->device, buffer, job->parts->layout,
+                                         VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT))
+        return;
     job->parts->record(job->parts->starts, index, buffer->commands);
-    vulkan_require(job->device, job->device->vk.EndCommandBuffer(buffer->commands));
+    (void)pooled_commands_end(job->device, buffer);
 }
 
 bool parts_record(Recorder *recorder, const Parts *parts) {
     WGPUDevice device = recorder->device;
-    VkCommandBufferInheritanceInfo inheritance = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-    Job job = {device,
-               parts,
-               recorder->open->parts,
-               {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
-                .pInheritanceInfo = &inheritance}};
-    AttachmentFormats formats;
-    VkCommandBufferInheritanceRenderingInfo rendering;
-    if (parts->layout) {
-        formats = attachment_formats_translate(device->physical, parts->layout);
-        rendering = (VkCommandBufferInheritanceRenderingInfo){
-            .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
-            .colorAttachmentCount = formats.color_count,
-            .pColorAttachmentFormats = formats.colors,
-            .depthAttachmentFormat = formats.depth,
-            .stencilAttachmentFormat = formats.stencil,
-            .rasterizationSamples = (VkSampleCountFlagBits)parts->layout->sample_count,
-        };
-        inheritance.pNext = &rendering;
-        job.begin.flags |= VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
-    }
+    Job job = {device, parts, recorder->open->parts};
     uint32_t helper_count = (parts->count - 1) / PARTS_PER_THREAD;
     workers_share(device_workers(device), helper_count, parts->count, part_record, &job);
     if (device->failure) return false;

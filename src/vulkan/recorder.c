@@ -27,10 +27,6 @@ bool recorder_create(Error *error, WGPUDevice device) {
     return kernels_create(error, recorder);
 }
 
-static void pooled_commands_destroy(WGPUDevice device, const PooledCommands *buffer) {
-    garbage_destroy(device, (Garbage){VK_OBJECT_TYPE_COMMAND_POOL, buffer->pool, NULL});
-}
-
 void recorder_close(WGPUDevice device) {
     Recorder *recorder = device->recorder;
     recorder_flush(recorder);
@@ -39,9 +35,8 @@ void recorder_close(WGPUDevice device) {
     stream_finish(device, &recorder->scratch);
     for (Recording *recording = recorder->recordings;
          recording < recorder->recordings + MAX_RECORDINGS; recording++) {
-        pooled_commands_destroy(device, &recording->primary);
-        for (int i = 0; i < MAX_PARTS; i++) pooled_commands_destroy(device, &recording->parts[i]);
-        *recording = (Recording){0};
+        pooled_commands_retire(device, &recording->primary);
+        for (int i = 0; i < MAX_PARTS; i++) pooled_commands_retire(device, &recording->parts[i]);
     }
     recorder->commands = VK_NULL_HANDLE;
     recorder->next = NULL;
@@ -53,37 +48,8 @@ void recorder_destroy(WGPUDevice device) {
     kernels_destroy(recorder);
     gather_finish(&recorder->gather);
     array_finish(&recorder->waits);
+    array_finish(&recorder->bundles);
     free(recorder);
-}
-
-static VkResult pooled_commands_create(WGPUDevice device, PooledCommands *buffer,
-                                       VkCommandBufferLevel level) {
-    VkCommandPool pool;
-    VkResult result = device->vk.CreateCommandPool(
-        device->handle,
-        &(VkCommandPoolCreateInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                   .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-                                   .queueFamilyIndex = device->physical->queue_family},
-        NULL, &pool);
-    if (result != VK_SUCCESS) return result;
-    buffer->pool = pool;
-    return device->vk.AllocateCommandBuffers(
-        device->handle,
-        &(VkCommandBufferAllocateInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                       .commandPool = pool,
-                                       .level = level,
-                                       .commandBufferCount = 1},
-        &buffer->commands);
-}
-
-bool pooled_commands_begin(WGPUDevice device, PooledCommands *buffer,
-                           const VkCommandBufferBeginInfo *info) {
-    VkCommandBufferLevel level = info->pInheritanceInfo ? VK_COMMAND_BUFFER_LEVEL_SECONDARY
-                                                        : VK_COMMAND_BUFFER_LEVEL_PRIMARY;
-    VkResult result = buffer->pool ? device->vk.ResetCommandPool(device->handle, buffer->pool, 0)
-                                   : pooled_commands_create(device, buffer, level);
-    return vulkan_require(device, result) &&
-           vulkan_require(device, device->vk.BeginCommandBuffer(buffer->commands, info));
 }
 
 // Makes `next` the first recording that the GPU is done with, if there is one, so that a light load
@@ -94,11 +60,7 @@ static void recorder_prepare_next(Recorder *recorder) {
     Recording *recording = recorder->recordings;
     while (recording->serial > completed)
         if (++recording == recorder->recordings + MAX_RECORDINGS) return;
-    VkCommandBufferBeginInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
-    };
-    if (pooled_commands_begin(device, &recording->primary, &info)) recorder->next = recording;
+    if (pooled_commands_begin_primary(device, &recording->primary)) recorder->next = recording;
 }
 
 bool recorder_begin(Recorder *recorder) {
@@ -149,7 +111,7 @@ Serial recorder_flush(Recorder *recorder) {
     if (!recorder->commands) return timeline->submitted;
     if (!device->failure && gather_apply(recorder)) {
         barrier_conclude(recorder, recorder->writes_readback);
-        if (vulkan_require(device, recorder->vk->EndCommandBuffer(recorder->commands)) &&
+        if (pooled_commands_end(device, &recorder->open->primary) &&
             vulkan_require(device, recorder_hand_over(recorder, timeline->begun)))
             timeline->submitted = timeline->begun;
     }

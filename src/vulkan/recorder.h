@@ -6,21 +6,12 @@
 #include "vulkan/barrier.h"
 #include "vulkan/buffer.h"
 #include "vulkan/kernel.h"
+#include "vulkan/pooled_commands.h"
 #include "vulkan/upload.h"
 
 // Bounds how far the program can run ahead of the GPU, and so the memory in flight.
 enum { MAX_RECORDINGS = 16 };
 enum { MAX_PARTS = 16 };
-
-// A command buffer with a pool to itself, so that any thread may record into it.
-typedef struct {
-    VkCommandPool pool;
-    VkCommandBuffer commands;
-} PooledCommands;
-
-// Creates or empties it first. It is a secondary one if `info` has something to inherit.
-bool pooled_commands_begin(WGPUDevice device, PooledCommands *buffer,
-                           const VkCommandBufferBeginInfo *info);
 
 typedef struct {
     PooledCommands primary;
@@ -52,6 +43,7 @@ typedef struct Recorder {
     Gather gather;
     Stream staging, scratch;
     Kernels kernels;
+    ARRAY(VkCommandBuffer) bundles; // see src/vulkan/bundle.h
 
     // See src/vulkan/descriptor.c.
     uint32_t set_generation, set_limit;

@@ -1,7 +1,7 @@
 // A render pass from outside: what must come before it, and which threads record it. A whole pass
 // is one operation.
+#include "vulkan/bundle.h"
 #include "vulkan/clear.h"
-#include "vulkan/draws.h"
 #include "vulkan/indirect.h"
 #include "vulkan/parts.h"
 #include "vulkan/query.h"
@@ -50,6 +50,28 @@ static bool render_pass_replay_in_parts(RenderPass *pass, const RenderLayout *la
     return parts_record(pass->bindings.recorder, &parts);
 }
 
+// Begins rendering, and records the draws in the cheapest way that suits them.
+static const Command *render_pass_record(RenderPass *pass, Rendering *rendering,
+                                         bool may_use_secondaries) {
+    Recorder *recorder = pass->bindings.recorder;
+    const BeginRenderPass *begin = rendering->pass;
+    const Command *end = may_use_secondaries ? bundles_prepare(pass) : NULL;
+    if (recorder->device->failure) return NULL;
+    uint64_t length = may_use_secondaries && !end ? parts_choose_length(begin->draw_count, 1) : 0;
+    if (end || length) rendering->info.flags = VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
+    rendering_begin(recorder, rendering);
+    recorder->work += begin->draw_count;
+    if (end) {
+        recorder->vk->CmdExecuteCommands(recorder->commands, recorder->bundles.count,
+                                         recorder->bundles.items);
+        return end;
+    }
+    if (length)
+        return render_pass_replay_in_parts(pass, &begin->layout, length) ? pass->next : NULL;
+    render_pass_move(pass, recorder->commands);
+    return render_pass_replay(pass, UINT64_MAX) ? pass->next : NULL;
+}
+
 const Command *replay_render_pass(Recorder *recorder, const CommandList *list,
                                   const BeginRenderPass *begin) {
     SetViewport viewport = {.header.type = COMMAND_SET_VIEWPORT,
@@ -77,16 +99,9 @@ const Command *replay_render_pass(Recorder *recorder, const CommandList *list,
         return NULL;
 
     // Queries and debug groups must end in the command buffer in which they began.
-    bool is_divisible = !may_resume && !list->has_labels &&
-                        begin->occlusion_queries.end == begin->occlusion_queries.begin;
-    uint64_t length = is_divisible ? parts_choose_length(begin->draw_count, 1) : 0;
-    if (length) rendering.info.flags = VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
-    rendering_begin(recorder, &rendering);
-    recorder->work += begin->draw_count;
-    if (!length) render_pass_move(&pass, recorder->commands);
-    if (!(length ? render_pass_replay_in_parts(&pass, &begin->layout, length)
-                 : render_pass_replay(&pass, UINT64_MAX)))
-        return NULL;
-    rendering_end(recorder, &rendering);
-    return pass.next;
+    bool may_use_secondaries = !may_resume && !list->has_labels &&
+                               begin->occlusion_queries.end == begin->occlusion_queries.begin;
+    const Command *end = render_pass_record(&pass, &rendering, may_use_secondaries);
+    if (end) rendering_end(recorder, &rendering);
+    return end;
 }

@@ -1,6 +1,7 @@
-// Passes that are long enough to be recorded on several threads, and bursts of submits. State
-// changes at periods that share no factor, so that each kind is carried from one part to the next.
-#include "vulkan/recorder.h"
+// Passes that are long enough to be recorded on several threads, bundles that are recorded once,
+// and bursts of submits. State changes at periods that share no factor, so that each kind is
+// carried from one part to the next.
+#include "vulkan/descriptor.h"
 #include "vulkan/timeline.h"
 
 // After the library's headers, since both define `fail`.
@@ -36,7 +37,8 @@ static uint32_t state_at(State state, uint32_t draw) {
 typedef struct {
     WGPURenderPipeline pipelines[2];
     WGPUBindGroup group;
-    WGPUBuffer values, arguments;
+    WGPUBuffer values;
+    WGPUBuffer arguments; // NULL for no indirect draws
     WGPUTexture target, depth;
 } Scene;
 
@@ -124,7 +126,7 @@ static Scene make_scene(void) {
                     wgpu##Name##SetIndexBuffer(self, scene->values, WGPUIndexFormat_Uint32,        \
                                                offset, 4);                                         \
             }                                                                                      \
-            if (i % 7 < 2)                                                                         \
+            if (i % 7 < 2 && scene->arguments)                                                     \
                 wgpu##Name##DrawIndirect(self, scene->arguments, i * 16);                          \
             else if (i % 7 < 5)                                                                    \
                 wgpu##Name##DrawIndexed(self, 1, 1, 0, (int32_t)(i - state_at(INDICES, i)), 0);    \
@@ -146,8 +148,8 @@ static WGPURenderBundle make_bundle(const Scene *scene, uint32_t first, uint32_t
     return keep(wgpuRenderBundleEncoderFinish(encoder, NULL));
 }
 
-// The middle of the pass is in bundles, and its scissor leaves out the last column.
-static void draw_scene(const Scene *scene, WGPUQuerySet queries, bool has_debug_group) {
+static WGPURenderPassEncoder begin_scene(const Scene *scene, WGPUCommandEncoder encoder,
+                                         WGPUQuerySet queries) {
     WGPURenderPassColorAttachment colors[] = {WGPU_RENDER_PASS_COLOR_ATTACHMENT_INIT,
                                               {.view = make_view(scene->target),
                                                .depthSlice = WGPU_DEPTH_SLICE_UNDEFINED,
@@ -159,12 +161,27 @@ static void draw_scene(const Scene *scene, WGPUQuerySet queries, bool has_debug_
                                                   .depthClearValue = 1,
                                                   .stencilLoadOp = WGPULoadOp_Clear,
                                                   .stencilStoreOp = WGPUStoreOp_Discard};
-    WGPUCommandEncoder encoder = make_encoder();
-    WGPURenderPassEncoder pass = keep(wgpuCommandEncoderBeginRenderPass(
+    return keep(wgpuCommandEncoderBeginRenderPass(
         encoder, &(WGPURenderPassDescriptor){.colorAttachmentCount = 2,
                                              .colorAttachments = colors,
                                              .depthStencilAttachment = &depth,
                                              .occlusionQuerySet = queries}));
+}
+
+// The draws before `end` were made, with a scissor of that width.
+static void expect_scene(const Scene *scene, uint32_t end, uint32_t width) {
+    const uint32_t *pixels = read_texture(scene->target);
+    for (uint32_t i = 0; i < DRAWS; i++) {
+        uint32_t expected = 1 << 16;
+        for (State state = 0; state < INDICES; state++) expected |= state_at(state, i) << 2 * state;
+        assert_int_equal(pixels[i], i < end && i % SIDE < width ? expected : 0);
+    }
+}
+
+// The middle of the pass is in bundles.
+static void draw_scene(const Scene *scene, WGPUQuerySet queries, bool has_debug_group) {
+    WGPUCommandEncoder encoder = make_encoder();
+    WGPURenderPassEncoder pass = begin_scene(scene, encoder, queries);
     wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, SIDE - 1, SIDE);
     if (queries) wgpuRenderPassEncoderBeginOcclusionQuery(pass, 0);
     if (has_debug_group) wgpuRenderPassEncoderPushDebugGroup(pass, STRING("all"));
@@ -177,13 +194,7 @@ static void draw_scene(const Scene *scene, WGPUQuerySet queries, bool has_debug_
     if (queries) wgpuRenderPassEncoderEndOcclusionQuery(pass);
     wgpuRenderPassEncoderEnd(pass);
     submit(encoder);
-
-    const uint32_t *pixels = read_texture(scene->target);
-    for (uint32_t i = 0; i < DRAWS; i++) {
-        uint32_t expected = 1 << 16;
-        for (State state = 0; state < INDICES; state++) expected |= state_at(state, i) << 2 * state;
-        assert_int_equal(pixels[i], i % SIDE == SIDE - 1 ? 0 : expected);
-    }
+    expect_scene(scene, DRAWS, SIDE - 1);
 }
 
 TEST(a_long_render_pass_keeps_its_state) {
@@ -204,6 +215,47 @@ TEST(a_query_spans_a_long_render_pass) {
     wgpuCommandEncoderResolveQuerySet(encoder, queries, 0, 1, result, 0);
     submit(encoder);
     assert_int_not_equal(read_buffer(result)[0], 0);
+}
+
+// The first bundle runs twice.
+static void draw_bundles(const Scene *scene, const WGPURenderBundle *bundles, uint32_t width) {
+    WGPUCommandEncoder encoder = make_encoder();
+    WGPURenderPassEncoder pass = begin_scene(scene, encoder, NULL);
+    wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, width, SIDE);
+    wgpuRenderPassEncoderExecuteBundles(pass, 2, bundles);
+    wgpuRenderPassEncoderExecuteBundles(pass, 1, bundles);
+    wgpuRenderPassEncoderEnd(pass);
+    submit(encoder);
+}
+
+TEST(recorded_bundles_follow_the_state_and_the_sets) {
+    enum { END = 2000, FRAMES = 6 };
+    Scene scene = make_scene();
+    scene.arguments = NULL;
+    WGPURenderBundle bundles[] = {make_bundle(&scene, 0, 100), make_bundle(&scene, 100, END)};
+    for (uint32_t frame = 0; frame < 3 * FRAMES; frame++) {
+        uint32_t width = frame < FRAMES ? 90 : 50;
+        if (frame == 2 * FRAMES) {
+            mutex_lock(&device->queue.lock);
+            assert_true(descriptor_sets_reclaim(device->recorder));
+            mutex_unlock(&device->queue.lock);
+        }
+        // Two are in flight at once.
+        for (int i = 0; i < 2; i++) draw_bundles(&scene, bundles, width);
+        expect_scene(&scene, END, width);
+        if (frame % FRAMES == FRAMES - 1) assert_int_equal(device->recorder->bundles.count, 3);
+    }
+    wgpuBufferDestroy(scene.values);
+    draw_bundles(&scene, bundles, 50);
+    expect_error("\"values\" is destroyed");
+}
+
+TEST(bundles_with_indirect_draws_are_replayed) {
+    Scene scene = make_scene();
+    WGPURenderBundle bundles[] = {make_bundle(&scene, 0, 100), make_bundle(&scene, 100, 200)};
+    for (int frame = 0; frame < 6; frame++) draw_bundles(&scene, bundles, SIDE);
+    expect_scene(&scene, 200, SIDE);
+    assert_null(bundles[0]->recording);
 }
 
 #define STEP(factor)                                                                     \
@@ -268,5 +320,7 @@ TEST(the_end_of_a_burst_starts_with_no_further_call) {
 }
 
 RUN_TESTS(CASE(a_long_render_pass_keeps_its_state), CASE(a_query_spans_a_long_render_pass),
+          CASE(recorded_bundles_follow_the_state_and_the_sets),
+          CASE(bundles_with_indirect_draws_are_replayed),
           CASE(a_long_compute_pass_keeps_its_state_and_order),
           CASE(the_end_of_a_burst_starts_with_no_further_call))
