@@ -3,8 +3,8 @@
 #include <string.h>
 
 enum {
-    // For fewer, a command pool costs more than it saves.
-    FEWEST_RECORDED_DRAWS = 32,
+    // On NVIDIA a recording takes 160 kB at least, and as long to execute as some dozens of draws.
+    FEWEST_RECORDED_DRAWS = 256,
     // So that a bundle that is used once, or whose state keeps changing, is seldom recorded.
     MISSES_BEFORE_RECORDING = 4,
 };
@@ -23,15 +23,20 @@ typedef struct BundleRecording {
     Setting setting;
 } BundleRecording;
 
-static bool command_sets_state(const Command *command) {
-    return command->type >= COMMAND_SET_VIEWPORT && command->type <= COMMAND_SET_STENCIL_REFERENCE;
-}
-
-// The checked arguments of an indirect draw are in a new place each time.
 static bool command_suits_recordings(const Command *command) {
-    if (command->type != COMMAND_EXECUTE_BUNDLE) return command_sets_state(command);
-    WGPURenderBundle bundle = ((const ExecuteBundle *)command)->bundle;
-    return bundle->draw_count >= FEWEST_RECORDED_DRAWS && !bundle->list->indirect_draws.count;
+    switch (command->type) {
+    case COMMAND_DRAW:
+    case COMMAND_DRAW_INDEXED:
+    case COMMAND_DRAW_INDIRECT:
+    case COMMAND_DRAW_INDEXED_INDIRECT:
+    case COMMAND_END: return false;
+    case COMMAND_EXECUTE_BUNDLE: {
+        // The checked arguments of an indirect draw are in a new place each time.
+        WGPURenderBundle bundle = ((const ExecuteBundle *)command)->bundle;
+        return bundle->draw_count >= FEWEST_RECORDED_DRAWS && !bundle->list->indirect_draws.count;
+    }
+    default: return true;
+    }
 }
 
 static bool bundle_record(WGPURenderBundle bundle, RenderPass pass, const Setting *setting) {
@@ -75,10 +80,10 @@ const Command *bundles_prepare(const RenderPass *pass) {
     RenderPass current = *pass;
     bool has_all = true;
     for (const Command *command = pass->next; command != end; command = command_next(command)) {
-        if (command_sets_state(command)) {
+        // A bundle sees nothing else that the pass sets.
+        if (command->type >= COMMAND_SET_VIEWPORT && command->type <= COMMAND_SET_STENCIL_REFERENCE)
             current.state[command->type] = command;
-            continue;
-        }
+        if (command->type != COMMAND_EXECUTE_BUNDLE) continue;
         WGPURenderBundle bundle = ((const ExecuteBundle *)command)->bundle;
         has_all &= bundle_prepare(bundle, &current) &&
                    array_push(&recorder->bundles, bundle->recording->buffer.commands);

@@ -7,9 +7,9 @@
 
 #include "vulkan/draws.h"
 
-// For a pass that has not begun, and that cannot run out of descriptor sets. If recordings can do
-// all of it, lists them in the recorder's `bundles` and returns the command that ends the pass.
-// Otherwise returns NULL.
+// For a pass that has not begun, has no query or label, and cannot run out of descriptor sets. If
+// recordings can do all of it, lists them in the recorder's `bundles` and returns the command that
+// ends the pass. Otherwise returns NULL.
 const Command *bundles_prepare(const RenderPass *pass);
 
 // At the bundle's last release, with no lock.

@@ -221,6 +221,7 @@ TEST(a_query_spans_a_long_render_pass) {
 static void draw_bundles(const Scene *scene, const WGPURenderBundle *bundles, uint32_t width) {
     WGPUCommandEncoder encoder = make_encoder();
     WGPURenderPassEncoder pass = begin_scene(scene, encoder, NULL);
+    wgpuRenderPassEncoderSetPipeline(pass, scene->pipelines[1]);
     wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, width, SIDE);
     wgpuRenderPassEncoderExecuteBundles(pass, 2, bundles);
     wgpuRenderPassEncoderExecuteBundles(pass, 1, bundles);
@@ -232,7 +233,7 @@ TEST(recorded_bundles_follow_the_state_and_the_sets) {
     enum { END = 2000, FRAMES = 6 };
     Scene scene = make_scene();
     scene.arguments = NULL;
-    WGPURenderBundle bundles[] = {make_bundle(&scene, 0, 100), make_bundle(&scene, 100, END)};
+    WGPURenderBundle bundles[] = {make_bundle(&scene, 0, 300), make_bundle(&scene, 300, END)};
     for (uint32_t frame = 0; frame < 3 * FRAMES; frame++) {
         uint32_t width = frame < FRAMES ? 90 : 50;
         if (frame == 2 * FRAMES) {
@@ -252,9 +253,9 @@ TEST(recorded_bundles_follow_the_state_and_the_sets) {
 
 TEST(bundles_with_indirect_draws_are_replayed) {
     Scene scene = make_scene();
-    WGPURenderBundle bundles[] = {make_bundle(&scene, 0, 100), make_bundle(&scene, 100, 200)};
+    WGPURenderBundle bundles[] = {make_bundle(&scene, 0, 300), make_bundle(&scene, 300, 600)};
     for (int frame = 0; frame < 6; frame++) draw_bundles(&scene, bundles, SIDE);
-    expect_scene(&scene, 200, SIDE);
+    expect_scene(&scene, 600, SIDE);
     assert_null(bundles[0]->recording);
 }
 
