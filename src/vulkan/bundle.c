@@ -9,7 +9,7 @@ enum {
     MISSES_BEFORE_RECORDING = 4,
 };
 
-// All that a recording depends on, beside its bundle. It has no padding.
+// All that a recording depends on, beside its bundle. It has no padding, and only equal bits count.
 typedef struct {
     SetViewport viewport;
     SetScissor scissor;
@@ -63,8 +63,9 @@ static bool bundle_prepare(WGPURenderBundle bundle, const RenderPass *pass) {
         *(const SetStencilReference *)pass->state[COMMAND_SET_STENCIL_REFERENCE],
         pass->bindings.recorder->set_generation,
     };
-    bool is_current =
-        bundle->recording && !memcmp(&bundle->recording->setting, &setting, sizeof setting);
+    const BundleRecording *recording = bundle->recording;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
+    bool is_current = recording && !memcmp(&recording->setting, &setting, sizeof setting);
     if (!is_current && ++bundle->misses < MISSES_BEFORE_RECORDING) return false;
     bundle->misses = 0;
     return is_current || bundle_record(bundle, *pass, &setting);

@@ -72,8 +72,11 @@ bool recorder_begin(Recorder *recorder) {
         recorder_prepare_next(recorder);
         if (!recorder->next) timeline_wait(device, ++completed, FOREVER);
     }
-    if (device->timeline->completed == device->timeline->begun)
+    if (device->timeline->completed == device->timeline->begun) {
         barrier_begin_idle(&recorder->barriers);
+        // Nothing staged outlasts its recording, and the start is likelier to be in the cache.
+        recorder->staging.used = 0;
+    }
     recorder->open = recorder->next;
     recorder->open->serial = ++device->timeline->begun;
     recorder->commands = recorder->open->primary.commands;
@@ -155,7 +158,8 @@ bool recorder_submit(Recorder *recorder) {
 bool recorder_submit_deferred(Recorder *recorder) {
     if (recorder->is_deferred)
         recorder_flush_or_defer(recorder, recorder_count_unfinished(recorder) >= BUSY_DEPTH);
-    return recorder->is_followed = recorder->is_deferred;
+    recorder->is_followed = recorder->is_deferred;
+    return recorder->is_deferred;
 }
 
 void recorder_finish(WGPUDevice device) {
