@@ -188,9 +188,14 @@ if (!(Number(options.runs ?? 1) >= 1)) refuse('--runs takes a number from 1 up.'
 
 // A workload gets a new process, since what an earlier one left behind can slow it severalfold.
 const workloads = new Set(plans.flatMap(({ jobs }) => jobs.map(({ workload }) => workload)));
+// A process starts only once, and the driver's part in that varies by a tenth.
+const STARTUPS_IN_A_RUN = 7;
+const turns = [...workloads].flatMap((name) =>
+  Array(name === 'startup' ? STARTUPS_IN_A_RUN : 1).fill(name),
+);
 for (let round = 0; round < Number(options.runs ?? 3); round++) {
   console.error(`Run ${round + 1}`);
-  for (const name of workloads) {
+  for (const name of turns) {
     for (const { program, jobs } of plans) {
       const due = jobs.filter(
         ({ workload, suite }) =>
