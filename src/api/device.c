@@ -99,10 +99,8 @@ void device_finish(WGPUDevice device) {
     map_finish(&device->binding_tables.map);
     array_for_each (scope, &device->errors.scopes) error_finish(&scope->error);
     array_finish(&device->errors.scopes);
-    for (int type = 0; type < DEVICE_CHILD_TYPE_COUNT; type++) {
-        if (device->placeholders[type]) free(device->placeholders[type]->label);
-        free(device->placeholders[type]);
-    }
+    for (int type = 0; type < DEVICE_CHILD_TYPE_COUNT; type++)
+        if (device->placeholders[type]) object_deallocate(device->placeholders[type]);
     free(device->queue.object.label);
     object_release(device->adapter);
 }

@@ -120,8 +120,7 @@ static bool kept_update_index(KeptGroups *kept) {
 void group_pool_keep(WGPUBindGroup group) {
     WGPUDevice device = group->object.device;
     KeptGroups *kept = &device->kept_groups;
-    if (group->object.label) free(group->object.label);
-    group->object.label = NULL;
+    object_drop_label(&group->object);
     spin_lock(&kept->lock);
     bool is_kept = group->era == kept->era && !device->is_lost &&
                    group->layout->table->slot_count <= MAX_KEPT_SLOTS &&

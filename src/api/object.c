@@ -83,9 +83,7 @@ void object_free(Object *object) {
     default: break;
     }
     bool holds_device = object_type_holds_device(object->type);
-    free(object->label);
-    free(object->cause);
-    free(object);
+    object_deallocate(object);
     if (holds_device) object_release(device);
 }
 

@@ -34,6 +34,19 @@ static inline void *object_conclude(void *object, Error *error, const char *call
 
 void object_free(Object *object);
 
+// The last step of that, for an object that holds nothing more.
+static inline void object_deallocate(Object *object) {
+    free(object->label);
+    free(object->cause);
+    free(object);
+}
+
+// For an object that is kept for reuse, and that no other thread can see.
+static inline void object_drop_label(Object *object) {
+    if (object->label) free(object->label);
+    object->label = NULL;
+}
+
 // Accepts NULL.
 static inline void object_release(void *handle) {
     Object *object = handle;

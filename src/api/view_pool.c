@@ -10,9 +10,7 @@ enum { LONGEST_SEARCH = 16, MAX_KEPT_VIEWS = 1 << 16 };
 
 static void view_free(WGPUTextureView view) {
     vulkan_view_destroy(view);
-    free(view->object.label);
-    free(view->object.cause);
-    free(view);
+    object_deallocate(&view->object);
 }
 
 // Without an equal view, one of many that are kept gives way to the new one.
@@ -78,12 +76,10 @@ void view_pool_keep(WGPUTextureView view) {
     uint32_t count = atomic_load_explicit(&texture->views.count, memory_order_relaxed);
     uint32_t limit = vulkan_view_has_handles(view) ? LONGEST_SEARCH : MAX_KEPT_VIEWS;
     bool is_kept = view->is_reusable && !view->object.is_invalid && count < limit;
-    if (!is_kept) {
+    if (is_kept)
+        object_drop_label(&view->object);
+    else
         view_free(view);
-    } else if (view->object.label) {
-        free(view->object.label);
-        view->object.label = NULL;
-    }
     view_pool_leave(texture, is_kept ? view : NULL);
 }
 

@@ -22,23 +22,8 @@ typedef struct {
     VkAccessFlags2 reads, writes;
 } Scope;
 
-// The older names, whose values are the same, are constant expressions.
-enum { SHADER_READS = VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_SHADER_READ_BIT };
-
-const VkDependencyInfo barrier_between_dispatches = {
-    .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-    .memoryBarrierCount = 1,
-    .pMemoryBarriers =
-        &(const VkMemoryBarrier2){
-            .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
-            .srcStageMask = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-            .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
-            .dstStageMask = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-            .dstAccessMask = SHADER_READS | VK_ACCESS_SHADER_WRITE_BIT,
-        },
-};
-
 static Scope domain_scope(Domain domain) {
+    const VkAccessFlags2 shader_reads = VK_ACCESS_2_UNIFORM_READ_BIT | VK_ACCESS_2_SHADER_READ_BIT;
     switch (domain) {
     case DOMAIN_IDLE: return (Scope){VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, 0, 0};
     case DOMAIN_TRANSFER:
@@ -47,17 +32,17 @@ static Scope domain_scope(Domain domain) {
     case DOMAIN_INDIRECT_COMPUTE:
         return (Scope){
             VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
-            SHADER_READS | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT, VK_ACCESS_2_SHADER_WRITE_BIT};
+            shader_reads | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT, VK_ACCESS_2_SHADER_WRITE_BIT};
     case DOMAIN_RENDER:
         return (Scope){VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT,
-                       SHADER_READS | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT |
+                       shader_reads | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT |
                            VK_ACCESS_2_INDEX_READ_BIT | VK_ACCESS_2_VERTEX_ATTRIBUTE_READ_BIT |
                            VK_ACCESS_2_COLOR_ATTACHMENT_READ_BIT |
                            VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_READ_BIT,
                        VK_ACCESS_2_SHADER_WRITE_BIT | VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT |
                            VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT};
     default:
-        return (Scope){VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, SHADER_READS,
+        return (Scope){VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, shader_reads,
                        VK_ACCESS_2_SHADER_WRITE_BIT};
     }
 }
@@ -135,15 +120,25 @@ static void batch_transition(Batch *batch, const Displacement *moved, VkImageLay
     };
 }
 
-static void batch_record(Recorder *recorder, const Batch *batch) {
-    recorder->vk->CmdPipelineBarrier2(
-        recorder->commands, &(VkDependencyInfo){
+static void batch_write(const DeviceFunctions *vk, VkCommandBuffer commands, const Batch *batch) {
+    vk->CmdPipelineBarrier2(commands,
+                            &(VkDependencyInfo){
                                 .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
                                 .memoryBarrierCount = batch->host.srcStageMask ? 2 : 1,
                                 .pMemoryBarriers = (VkMemoryBarrier2[]){batch->memory, batch->host},
                                 .imageMemoryBarrierCount = batch->image_count,
                                 .pImageMemoryBarriers = batch->images,
                             });
+}
+
+void barrier_between_dispatches(const DeviceFunctions *vk, VkCommandBuffer commands) {
+    Batch batch;
+    batch_begin(&batch, domain_scope(DOMAIN_COMPUTE), domain_scope(DOMAIN_COMPUTE));
+    batch_write(vk, commands, &batch);
+}
+
+static void batch_record(Recorder *recorder, const Batch *batch) {
+    batch_write(recorder->vk, recorder->commands, batch);
     recorder->barriers.count++;
     recorder->barriers.last_barrier = recorder->barriers.operation;
 }

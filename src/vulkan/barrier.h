@@ -60,7 +60,7 @@ VkImageLayout barrier_declare_texture(Barriers *barriers, WGPUTexture texture,
 void barrier_begin_idle(Barriers *barriers);
 
 // In place of barrier_issue, for a dispatch that follows another. Returns whether it needs
-// `barrier_between_dispatches`, which is left for the caller to record.
+// barrier_between_dispatches, which is left for the caller.
 static inline bool barrier_settle(Barriers *barriers) {
     bool is_needed = barriers->has_hazard;
     if (is_needed) barriers->last_barrier = barriers->operation;
@@ -69,7 +69,8 @@ static inline bool barrier_settle(Barriers *barriers) {
     barriers->operation++;
     return is_needed;
 }
-extern const VkDependencyInfo barrier_between_dispatches;
+// Touches only `commands`, so any thread may call it.
+void barrier_between_dispatches(const DeviceFunctions *vk, VkCommandBuffer commands);
 
 struct Recorder;
 void barrier_record(struct Recorder *recorder, Domain domain);

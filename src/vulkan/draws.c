@@ -103,7 +103,7 @@ static ALWAYS_INLINE bool render_pass_make_room(RenderPass *pass) {
 // Draws that follow each other have adjacent arguments, so one call makes them all.
 // Returns the last of them.
 static Command *replay_indirect_draws(RenderPass *pass, Command *command) {
-    const PhysicalDevice *physical = pass->physical;
+    const PhysicalDevice *physical = pass->bindings.pipeline->object.device->physical;
     uint32_t count = 1, limit = physical->properties.limits.maxDrawIndirectCount;
     for (; count < limit && command_next(command)->type == command->type; count++)
         command = command_next(command);

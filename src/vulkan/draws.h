@@ -7,7 +7,6 @@
 // How far a pass has come. Replay can go on from a copy.
 typedef struct {
     Bindings bindings;
-    const PhysicalDevice *physical;
     Command *next;
     Command *executing;   // the ExecuteBundle that `next` is inside, or NULL
     Rendering *resumable; // NULL unless the pass may run out of descriptor sets

@@ -23,7 +23,7 @@ static void part_record(const void *context, uint32_t index) {
     if (!pooled_commands_begin_secondary(job->device, buffer, job->parts->layout,
                                          VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT))
         return;
-    job->parts->record(job->parts->starts, index, buffer->commands);
+    job->parts->record(&job->parts->items[index], buffer->commands);
     (void)pooled_commands_end(job->device, buffer);
 }
 

@@ -12,10 +12,15 @@
 uint64_t parts_choose_length(uint64_t count, uint32_t work);
 
 typedef struct {
-    uint32_t count;             // at most MAX_PARTS
+    const void *start; // a copy of the pass's state
+    uint64_t length;
+} Part;
+
+typedef struct {
+    Part items[MAX_PARTS];
+    uint32_t count;
     const RenderLayout *layout; // of the render pass that they are in, or NULL
-    void (*record)(const void *starts, uint32_t index, VkCommandBuffer commands);
-    const void *starts;
+    void (*record)(const Part *part, VkCommandBuffer commands);
 } Parts;
 
 // Records the parts and executes them, after which nothing is bound. A recording has room for one

@@ -63,7 +63,8 @@ static bool replay_dispatch(ComputePass *pass, Dispatch *dispatch) {
         compute_pass_declare(pass);
         dispatch->needs_barrier = barrier_settle(&bindings->recorder->barriers);
     }
-    if (dispatch->needs_barrier) RECORD(bindings, PipelineBarrier2, &barrier_between_dispatches);
+    if (dispatch->needs_barrier && bindings->commands)
+        barrier_between_dispatches(bindings->vk, bindings->commands);
     if (!compute_pass_bind(pass)) return false;
     RECORD(bindings, Dispatch, dispatch->x, dispatch->y, dispatch->z);
     return true;
@@ -86,7 +87,7 @@ static bool replay_dispatch_indirect(ComputePass *pass, const BufferRange *argum
 
 // A run is direct dispatches and what binds for them. This stops at the end of the run, or at a
 // dispatch once `most` have been made.
-static bool run_replay(ComputePass *pass, uint32_t most) {
+static bool run_replay(ComputePass *pass, uint64_t most) {
     Bindings *bindings = &pass->bindings;
     for (;; pass->next = command_next(pass->next)) {
         void *command = pass->next;
@@ -116,26 +117,21 @@ static uint32_t run_count_dispatches(const Command *command) {
     return count;
 }
 
-typedef struct {
-    uint32_t lengths[MAX_PARTS];
-    ComputePass passes[MAX_PARTS];
-} Starts;
-
-static void compute_part_record(const void *context, uint32_t index, VkCommandBuffer commands) {
-    const Starts *starts = context;
-    ComputePass part = starts->passes[index];
-    part.bindings.recorder = NULL;
-    compute_pass_move(&part, commands);
-    (void)run_replay(&part, starts->lengths[index]);
+static void compute_part_record(const Part *part, VkCommandBuffer commands) {
+    ComputePass pass = *(const ComputePass *)part->start;
+    pass.bindings.recorder = NULL;
+    compute_pass_move(&pass, commands);
+    (void)run_replay(&pass, part->length);
 }
 
-static bool run_replay_in_parts(ComputePass *pass, uint32_t count, uint32_t length) {
-    Starts starts;
-    Parts parts = {.record = compute_part_record, .starts = &starts};
+static bool run_replay_in_parts(ComputePass *pass, uint64_t count, uint64_t length) {
+    ComputePass starts[MAX_PARTS];
+    Parts parts = {.record = compute_part_record};
     pass->bindings.commands = VK_NULL_HANDLE;
-    for (; count; count -= length) {
-        length = starts.lengths[parts.count] = MIN(length, count);
-        starts.passes[parts.count++] = *pass;
+    for (ComputePass *start = starts; count; start++, count -= length) {
+        *start = *pass;
+        length = MIN(length, count);
+        parts.items[parts.count++] = (Part){start, length};
         if (!run_replay(pass, length)) return false;
     }
     return parts_record(pass->bindings.recorder, &parts);
@@ -148,7 +144,7 @@ static bool compute_pass_advance(ComputePass *pass) {
     if (!compute_pass_pace(pass, MAX(count, 1U))) return false;
     if (command_is_in_run(command)) {
         if (count) barrier_issue(recorder, DOMAIN_COMPUTE);
-        uint32_t length = (uint32_t)parts_choose_length(count, DISPATCH_WORK);
+        uint64_t length = parts_choose_length(count, DISPATCH_WORK);
         return length ? run_replay_in_parts(pass, count, length) : run_replay(pass, count);
     }
     pass->next = command_next(command);

@@ -24,29 +24,23 @@ static bool render_pass_prepare(Recorder *recorder, const CommandList *list,
                                 draws.end - draws.begin, indirect);
 }
 
-typedef struct {
-    uint64_t length;
-    RenderPass passes[MAX_PARTS];
-} Starts;
-
-static void render_part_record(const void *context, uint32_t index, VkCommandBuffer commands) {
-    const Starts *starts = context;
-    RenderPass part = starts->passes[index];
-    part.bindings.recorder = NULL;
-    render_pass_move(&part, commands);
-    (void)render_pass_replay(&part, starts->length);
+static void render_part_record(const Part *part, VkCommandBuffer commands) {
+    RenderPass pass = *(const RenderPass *)part->start;
+    pass.bindings.recorder = NULL;
+    render_pass_move(&pass, commands);
+    (void)render_pass_replay(&pass, part->length);
 }
 
 static bool render_pass_replay_in_parts(RenderPass *pass, const RenderLayout *layout,
                                         uint64_t length) {
-    Starts starts;
-    starts.length = length;
-    Parts parts = {.layout = layout, .record = render_part_record, .starts = &starts};
+    RenderPass starts[MAX_PARTS];
+    Parts parts = {.layout = layout, .record = render_part_record};
     pass->bindings.commands = VK_NULL_HANDLE;
-    do {
-        starts.passes[parts.count++] = *pass;
+    for (RenderPass *start = starts; pass->next->type != COMMAND_END; start++) {
+        *start = *pass;
+        parts.items[parts.count++] = (Part){start, length};
         if (!render_pass_replay(pass, length)) return false;
-    } while (pass->next->type != COMMAND_END);
+    }
     return parts_record(pass->bindings.recorder, &parts);
 }
 
@@ -86,7 +80,6 @@ const Command *replay_render_pass(Recorder *recorder, const CommandList *list,
     bool may_resume = descriptor_sets_exceed(recorder, begin->bind_count + MAX_BIND_GROUPS);
     RenderPass pass = {
         .bindings = bindings_start(recorder, VK_PIPELINE_BIND_POINT_GRAPHICS),
-        .physical = recorder->device->physical,
         .next = command_next(&begin->header),
         .resumable = may_resume ? &rendering : NULL,
         .state = {[COMMAND_SET_VIEWPORT] = &viewport.header,
